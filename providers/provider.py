@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from aletheia.providers.dialects import (
     Files,
@@ -23,6 +23,7 @@ from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.workspace import Workspace, is_anchored
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.models import plain_data
 from aletheia.resources.resource import Resource
 
 _SCOPES = ("project", "user")
@@ -56,7 +57,7 @@ class Vacated(NamedTuple):
     variable: str = ""
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@plain_data(kw_only=True)
 class Provider:
     id: str
     title: str

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from aletheia.resources import formats, slips
+from aletheia.resources import formats
 from aletheia.resources.edits import Edit, Patch
 from aletheia.resources.errors import AletheiaError, unparsable
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, identical, lookup
@@ -41,8 +41,7 @@ class Document:
         self.syntax = syntax
         self.text = text
         self.bom = bom
-        self._format = formats.named(syntax)
-        self.data = _parse(self._format, text)
+        self.data = _parse(syntax, text)
         #: Indexes over `data` that resources build once and share.
         self.indexes: dict[object, Value] = {}
 
@@ -52,6 +51,10 @@ class Document:
             return Blob(raw, executable=executable)
         text = decode(raw or b"")
         return cls(syntax, text.removeprefix(_BOM), bom=text.startswith(_BOM))
+
+    @property
+    def _format(self) -> formats.Format:
+        return formats.named(self.syntax)
 
     @property
     def raw(self) -> bytes:
@@ -166,10 +169,12 @@ def _too_deep() -> AletheiaError:
     return AletheiaError("too-large", cause, "Reduce the nesting and run again.")
 
 
-def _parse(text_format: formats.Format, text: str) -> Table:
+def _parse(syntax: str, text: str) -> Table:
     try:
-        data = text_format.parse(text)
+        data = formats.parser(syntax)(text)
     except AletheiaError as error:
+        from aletheia.resources import slips
+
         raise slips.explained(error, text) from None
     except RecursionError:
         raise _too_deep() from None

@@ -2,8 +2,6 @@
 
 Paths are templates. In project scope they start at the project's root. In user scope they start
 with `~`, with `${NAME:-default}`, or with `{dir}`, which stands for each of the provider's `dirs`.
-
-Every run defines these classes, so they do without the generated methods that nothing needs.
 """
 
 from aletheia.providers.dialects.files import BOM, STRICT_JSON, Files, Settings

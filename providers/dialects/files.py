@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry, KeyedValue
 from aletheia.resources.member import JsonMember, Member
+from aletheia.resources.models import plain_data
 
 STRICT_JSON = ("comments", "trailing commas")
 BOM = "a byte-order mark"
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@plain_data(kw_only=True)
 class Files:
     """One config file, by its names in each scope. `Provider.choose` picks among them."""
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from aletheia.providers.declarations import Event, Tool
 from aletheia.providers.dialects.files import Files
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler, NestedHook
+from aletheia.resources.models import plain_data
 from aletheia.resources.values import KeyPath, Table
 
 #: Claude Code's names, which many hosts have taken over.
@@ -28,7 +29,7 @@ def only(events: Mapping[Event, str], *kept: Event) -> dict[Event, str]:
     return {event: events[event] for event in kept}
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@plain_data(kw_only=True)
 class Hooks:
     """A host's dialect for hooks."""
 

@@ -3,21 +3,22 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from aletheia.providers.dialects.files import Files
 from aletheia.resources.member import Member
+from aletheia.resources.models import plain_data
 from aletheia.resources.values import Table
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@plain_data(kw_only=True)
 class Instructions:
     """The instruction files of one host in one scope."""
 
     #: Where rules may go, best first. A `?` marks a place that is used only if it is there.
     #: A file named `aletheia*` is one of our own; any other gets a managed block.
     places: tuple[str, ...]
-    #: What the host reads besides those.
+    #: What the host reads besides those. A file of our own stands for all in its folder.
     also: tuple[str, ...] = ()
     #: Files that it skips when one of the others exists.
     hidden_by: Mapping[str, tuple[str, ...]] = Factory(dict)
@@ -44,7 +45,7 @@ class Listing(NamedTuple):
     member: type[Member]
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@plain_data(kw_only=True)
 class Rules:
     """A host's dialect for rules."""
 

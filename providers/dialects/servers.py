@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from aletheia.providers.dialects.files import Files
 from aletheia.resources.entry import JsonEntry, KeyedValue
+from aletheia.resources.models import plain_data
 from aletheia.resources.values import Table
 
 #: The folders of a host that expands any variable, and those of VS Code and its forks.
@@ -28,7 +29,7 @@ class Switch(NamedTuple):
     allows: bool = False
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@plain_data(kw_only=True)
 class Mcp:
     """A host's dialect for MCP servers. The defaults are the commonest one."""
 

@@ -1,5 +1,7 @@
 """The text formats under the resources. Each is a module that fits `Format`."""
 
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -23,6 +25,14 @@ class Format(Protocol):
         """Make the patch's removals. Erasing what `write` added gives back the text."""
 
 
+@cache
 def named(syntax: str) -> Format:
     # Imported on first use, so that a run pays only for the formats that it meets.
     return cast("Format", import_module(f"{__name__}.{syntax}_format"))
+
+
+@cache
+def parser(syntax: str) -> Callable[[str], Table]:
+    """A format's `parse`. Most runs edit nothing, so the two large formats have theirs apart."""
+    part = "parse" if syntax in ("json", "toml") else "format"
+    return cast("Format", import_module(f"{__name__}.{syntax}_{part}")).parse

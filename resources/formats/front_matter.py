@@ -8,7 +8,6 @@ import re
 from typing import NamedTuple
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.formats import yaml_values
 from aletheia.resources.formats.text import Splice, newline_of, spliced
 from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table, Value
@@ -58,6 +57,8 @@ def _read(spelled: str) -> Value:
 
 
 def _read_yaml(spelled: str) -> Value:
+    from aletheia.resources.formats import yaml_values
+
     try:
         return yaml_values.parse(f" {spelled}")
     except AletheiaError:

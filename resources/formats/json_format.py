@@ -1,19 +1,17 @@
-"""JSON, with the comments and trailing commas that people and some hosts put in it."""
+"""Splicing JSON, around the comments and trailing commas that it may have."""
 
 import json
 import re
 from functools import lru_cache, partial
 
 from aletheia.resources.edits import Patch
-from aletheia.resources.errors import unparsable
-from aletheia.resources.formats import brackets
+from aletheia.resources.formats import brackets, json_parse
 from aletheia.resources.formats.brackets import Brackets, Item
 from aletheia.resources.formats.text import (
     Splice,
     by_whole_lines,
     indent_at,
     leads_line,
-    line_number,
     line_start,
     newline_of,
     next_line,
@@ -23,57 +21,18 @@ from aletheia.resources.formats.text import (
 from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath, Table, Value
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = deferred(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _SPACE = deferred(r"[ \t\r\n]*")
 _SHORT_LIST = 60  # a list of plain values stays on one line up to this many characters
 
-
-def parse(text: str) -> Table:
-    data = _as_strict_json(text)
-    if data is None:
-        strict = _scan(text).strict
-        if skip(_SPACE, strict, 0) == len(strict):
-            return {}
-        try:
-            data = json.loads(strict, parse_constant=partial(_refuse_constant, strict))
-        except json.JSONDecodeError as error:
-            cause = error.msg.removesuffix(" at").removesuffix(" starting")
-            raise unparsable(f"not valid JSON: {cause}", error.lineno, error.colno) from None
-    if not isinstance(data, dict):
-        start = skip(_SPACE, _scan(text).strict, 0)
-        raise unparsable("the file must hold a JSON object", line_number(text, start), 1)
-    return data
-
-
-def liberties(text: str) -> set[str]:
-    """What the text has that a strict JSON parser refuses."""
-    if _as_strict_json(text) is not None:
-        return set()
-    scan = _scan(text)
-    found = {"comments": scan.bare != text, "trailing commas": scan.strict != scan.bare}
-    return {name for name, present in found.items() if present}
-
-
-@lru_cache(maxsize=1)
-def _as_strict_json(text: str) -> Value:
-    try:
-        return json.loads(text, parse_constant=int)  # int("NaN") fails, as JSON demands
-    except ValueError:
-        return None
-
-
-def _refuse_constant(text: str, name: str) -> None:
-    position = skip(re.compile(rf'(?:[^"NI]++|{_STRING})*+'), text, 0)
-    raise json.JSONDecodeError(f"{name} is not a JSON value", text, position)
+parse, liberties = json_parse.parse, json_parse.liberties
 
 
 class _Scan:
     """A text's layout. Comments are blanked in place, so that `json` can find each value's end."""
 
     def __init__(self, text: str) -> None:
-        self.bare = _blank(text, rf'[^"/]++|{_STRING}', r"//[^\r\n]*|/\*.*?\*/")
-        self.strict = _blank(self.bare, rf'[^"\[{{,]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}])', ",")
+        self.bare, self.strict = json_parse.blanked(text)
         self._end = len(self.bare.rstrip())
         self._read = json.JSONDecoder().raw_decode
         self._boxes: dict[int, tuple[Brackets, dict[KeyPath, Item]]] = {}
@@ -114,16 +73,6 @@ class _Scan:
             # Of two equal keys the later one counts, here as in the hosts.
             self._boxes[opening] = Brackets(opening, position, items), {i.key: i for i in items}
         return self._boxes[opening]
-
-
-def _blank(text: str, kept: str, blanked: str) -> str:
-    """Turn each `blanked` into spaces, up to the first thing that is neither it nor `kept`."""
-    step = re.compile(f"(?:{kept})*+({blanked})", re.DOTALL)
-    splices, position = [], 0
-    while found := step.match(text, position):
-        splices.append((*found.span(1), re.sub(r"[^\n]", " ", found[1])))
-        position = found.end()
-    return spliced(text, splices)
 
 
 _scan = lru_cache(maxsize=1)(_Scan)

@@ -1,12 +1,10 @@
-"""TOML 1.1, whether a table is spelled with headers, with dotted keys or inline."""
+"""Splicing TOML, whether a table is spelled with headers, with dotted keys or inline."""
 
 from collections.abc import Iterator
 from functools import partial
 
-import tomli
-
 from aletheia.resources.edits import Edit, Patch
-from aletheia.resources.errors import AletheiaError, unparsable
+from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import brackets
 from aletheia.resources.formats.text import (
     Splice,
@@ -18,23 +16,13 @@ from aletheia.resources.formats.text import (
     spliced,
     with_blank_line_above,
 )
+from aletheia.resources.formats.toml_parse import parse
 from aletheia.resources.formats.toml_scan import Statement, TomlLayout, brackets_at, scan
 from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath, Table, Value, dotted, lookup
 
 _COMMENT = deferred(r"#[^\r\n]*")
-_QUOTATION = deferred(r""" (?:\(.*\)|'.*'|".*")(?=(?: twice)?$)""")
 _CLOSING_REMARKS = deferred(r"(?:[ \t]*#[^\n]*\n)++(?=[ \t\r]*\n|\Z)")
-
-
-def parse(text: str) -> Table:
-    try:
-        return tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        # Apart from what it expected, what the parser quotes is from the file and may be secret.
-        cause = error.msg if error.msg.startswith("Expected") else _QUOTATION.sub("", error.msg)
-        cause = cause.replace("Cannot declare twice", "Cannot declare a table twice")
-        raise unparsable(f"not valid TOML: {cause}", error.lineno, error.colno) from None
 
 
 def locate(text: str, path: KeyPath) -> tuple[int, int] | None:

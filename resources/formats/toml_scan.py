@@ -123,3 +123,6 @@ def _assignment(text: str, position: int) -> tuple[KeyPath, int]:
 
 def _value_end(text: str, start: int) -> int:
     return brackets_at(text, start).close + 1 if text[start] in "{[" else skip(_SCALAR, text, start)
+
+
+Scan = TomlLayout  # its name in the first release

@@ -219,3 +219,6 @@ def _events(text: str) -> Generator[Any, None, None]:
         raise refusal(f"not valid YAML{cause}", text, mark.index if mark else position) from None
     except (AssertionError, ValueError, OverflowError):  # `%YAML 1.3`, or an escape past Unicode
         raise refusal("not valid YAML", text, position) from None
+
+
+Scan, Member = YamlLayout, YamlItem  # their names in the first release
