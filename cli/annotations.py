@@ -9,9 +9,10 @@ from aletheia.state import inputs
 
 
 def annotation(
-    level: str, lines: Sequence[str], file: Path | None = None, line: int | None = None
+    level: str, message: str | Sequence[str], file: Path | None = None, line: int | None = None
 ) -> str:
-    """`file` is shown from the workspace, which is where GitHub looks for it."""
+    """`message` is a text or its lines. `file` is shown from the workspace, where GitHub looks."""
+    lines = message.split("\n") if isinstance(message, str) else message
     place = ""
     if file:
         view = inputs.current()

@@ -24,6 +24,8 @@ def inert(text: str) -> str:
 
     All that is printed goes through here, since names and rules come from cloned repositories.
     """
+    if text.isprintable() and "::" not in text and "##" not in text:
+        return text
     text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", "    "))
     return _MARKER.sub(r"#\\x23", _COMMAND.sub(r"\1\\x3a", text))
 

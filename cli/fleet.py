@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from attrs import evolve
 
-from aletheia.cli import console, draw_differences
+from aletheia.cli import console, draw_differences, workers
 from aletheia.reconcile import AletheiaError, Scope, Verification
 from aletheia.state import inputs
 
@@ -39,13 +39,18 @@ def projects(args: argparse.Namespace) -> dict[str, Scope | AletheiaError]:
 
 
 def each(
-    items: dict[str, S | AletheiaError], work: Callable[[S], R]
+    items: dict[str, S | AletheiaError],
+    work: Callable[[S], R],
+    attempt: Callable[[str], R | None] | None = None,
 ) -> dict[str, R | AletheiaError]:
+    """`attempt` gets an item's name on any core. If it gives nothing, `work` is done here."""
     outcomes: dict[str, R | AletheiaError] = {}
-    for name in _with_progress(list(items)):
+    names = list(items)
+    attempts = workers.results(names, attempt) if attempt else [None] * len(names)
+    for name, done in zip(_with_progress(names), attempts, strict=True):
         item = items[name]
         try:
-            outcomes[name] = item if isinstance(item, AletheiaError) else work(item)
+            outcomes[name] = item if isinstance(item, AletheiaError) else done or work(item)
         except AletheiaError as error:
             outcomes[name] = error
         except OSError as error:

@@ -142,14 +142,14 @@ class CustomHost:
 
     dialect: str
     title: str = ""
-    mcp: Places = Places()
-    hooks: Places = Places()
-    rules: Places = Places()
-    skills: Places = Places()
-    agents: Places = Places()
-    commands: Places = Places()
-    permissions: Places = Places()
-    settings: Places = Places()
+    mcp: Places = Factory(Places)
+    hooks: Places = Factory(Places)
+    rules: Places = Factory(Places)
+    skills: Places = Factory(Places)
+    agents: Places = Factory(Places)
+    commands: Places = Factory(Places)
+    permissions: Places = Factory(Places)
+    settings: Places = Factory(Places)
 
 
 @frozen(kw_only=True)

@@ -61,3 +61,5 @@ class Permissions(NamedTuple):
     guard_asks: bool = False
     #: What else a rule does there, by its effect or like `project allow`. Completes "it ...".
     remarks: Mapping[str, str] = {}
+    #: For `ordered`: all the files that it merges, the one that wins last.
+    merged: tuple[str, ...] = ()

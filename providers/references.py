@@ -53,6 +53,8 @@ def parts(text: str) -> Iterator[str | Reference]:
 
 def replace(text: str, spell: Callable[[Reference], str]) -> str:
     """The text with what `spell` gives for each reference. `str(reference)` keeps one as it is."""
+    if "${" not in text:
+        return text
     return "".join(part if isinstance(part, str) else spell(part) for part in parts(text))
 
 
@@ -62,7 +64,7 @@ def variables(text: str) -> list[Variable]:
 
 def leading(text: str) -> tuple[Reference | None, str]:
     """The reference that the text starts with, if any, and the rest."""
-    first = next(parts(text), "")
+    first = next(parts(text)) if text.startswith("${") else ""
     return (None, text) if isinstance(first, str) else (first, text[len(str(first)) :])
 
 

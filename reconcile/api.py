@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.reporting import verification
-from aletheia.reconcile.request import Pinning, Request
+from aletheia.reconcile.request import Pinning, Request, Selection
 from aletheia.reconcile.scope import Scope
 from aletheia.state import inputs
 
@@ -32,7 +32,8 @@ def plan(
     from aletheia.reconcile.writing import plans
 
     desired, pinning = () if destroy else None, pinning or Pinning()
-    request = Request(scope, hosts, adopt, beside, desired=desired, pinning=pinning)
+    selection = Selection(tuple(hosts))
+    request = Request(scope, selection, adopt, beside, desired=desired, pinning=pinning)
     made = plans.make(inventories.with_personal(request))
     if made.changed or made.work.writes:
         inputs.current().repeatable = False
@@ -69,7 +70,7 @@ def verify(
     With `strict`, entries and fields that nobody declared are findings too.
     With `tracked`, the files that git ignores are left out.
     """
-    request = Request(scope, tuple(hosts), pinning=pinning or Pinning())
+    request = Request(scope, Selection(tuple(hosts)), pinning=pinning or Pinning())
     report = verification.of(inventories.of(request), strict=strict, tracked=tracked)
     if personal := inventories.personal(request):
         inventory = inventories.of(personal)  # this refuses a tracked one, even with `tracked`

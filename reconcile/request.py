@@ -1,6 +1,6 @@
 """What a run has been asked to do."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
@@ -84,10 +84,6 @@ class Selection:
 NO_RESOURCE = Selection(kinds=())
 
 
-def _selection(chosen: Selection | Iterable[str]) -> Selection:
-    return chosen if isinstance(chosen, Selection) else Selection(tuple(chosen))
-
-
 class Pinning:
     """Which commits a command uses for git sources. By default, those that the state records.
 
@@ -107,6 +103,8 @@ class Pinning:
         self.saved = saved
         #: Ask no remote, and go without the sources that are not on this machine.
         self.offline = offline
+        #: How often it has gone without one.
+        self.missed = 0
         self.remotes: dict[str, Remote] = {}
         #: The digest of each copy that was seen to be whole.
         self.digests: dict[Path, str] = {}
@@ -115,8 +113,7 @@ class Pinning:
 @frozen
 class Request:
     scope: Scope
-    #: A list of hosts stands for all the resources of those.
-    selection: Selection = field(default=Selection(), converter=_selection)
+    selection: Selection = Selection()
     #: Go on over conflicts, taking over what is in the way.
     adopt: bool = False
     #: Where a hook of ours may have been edited, keep that one and add ours beside it.
@@ -135,6 +132,11 @@ class Request:
     #: The request for the project's personal file, which joins this one's transaction.
     personal: "Request | None" = None
     pinning: Pinning = field(factory=Pinning, eq=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        # The first release took a list of hosts. A converter would make attrs import `inspect`.
+        if not isinstance(self.selection, Selection):
+            object.__setattr__(self, "selection", Selection(tuple(self.selection)))
 
     @property
     def hosts(self) -> tuple[str, ...]:

@@ -48,6 +48,16 @@ def _file(path: str) -> tuple[os.stat_result, bytes | None]:
         return status, file.readall()
 
 
+def _stamp(path: str) -> tuple[int, ...]:
+    """Enough to tell that one of Aletheia's own modules has changed.
+
+    Python itself goes by size and time, so reading the module would add no certainty. The inode and
+    the time of its last change, which comes last, see even an edit that keeps those two.
+    """
+    status = os.stat(path)
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _survey(folder: str, *names: str) -> tuple[list[str], list[str]]:
     with os.scandir(folder) as listing:
         entries = list(listing)
@@ -96,6 +106,7 @@ def _git(git: str, folder: str, *words: str) -> str | None:
 
 _ANSWERS: "dict[str, Callable[..., Any]]" = {
     "file": _file,
+    "stamp": _stamp,
     "exists": os.path.exists,
     "is_file": os.path.isfile,
     "is_dir": os.path.isdir,

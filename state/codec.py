@@ -4,18 +4,18 @@ import json
 import os
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Final
-
-import attrs
-import cattrs
-from cattrs.errors import CattrsError, ForbiddenExtraKeysError
+from typing import TYPE_CHECKING, Final
 
 from aletheia.resources import TYPES
 from aletheia.resources.document import decode
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.values import Key, Table, Value
+from aletheia.state import exact
 from aletheia.state.records import Pin, Record, State
+
+if TYPE_CHECKING:
+    import cattrs
 
 #: The newest format. State that uses nothing new is written as format 1, which every release reads.
 FORMAT: Final = 2
@@ -25,11 +25,12 @@ MANIFEST: Final = "install-manifest.json"
 #: A release that reads only format 1 would take a record of any other kind for a leftover.
 _FORMAT_1_KINDS = frozenset({"mcp", "hooks", "memory", "rules", "skills", "settings"})
 _MERGE_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
-_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, RecursionError, CattrsError)
+_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
 
-def strict_converter(*, detailed: bool = False) -> cattrs.Converter:
+def strict_converter(*, detailed: bool = False) -> "cattrs.Converter":
     """A converter that coerces nothing, and takes no unknown key."""
+    import cattrs
 
     def exactly(*kinds: type) -> Value:
         def check(value: Value, _wanted: object) -> Value:
@@ -46,15 +47,6 @@ def strict_converter(*, detailed: bool = False) -> cattrs.Converter:
     converter.register_structure_hook(bool, exactly(bool))
     converter.register_structure_hook(float, exactly(float, int))
     converter.register_structure_hook_func(lambda kind: kind == Key, exactly(str, int))
-
-    def field_by_field(value: Value, kind: Value) -> Value:
-        if unknown := value.keys() - attrs.fields_dict(kind).keys():
-            raise ForbiddenExtraKeysError("", kind, unknown)
-        return converter.structure_attrs_fromdict(value, kind)
-
-    if not detailed:
-        # By default cattrs compiles a function for each class, which takes longer than a file does.
-        converter.register_structure_hook_factory(attrs.has, lambda _: field_by_field)
 
     def listed(kind: Value) -> Value:
         as_list: Value = list.__class_getitem__(kind.__args__[0])
@@ -159,11 +151,11 @@ def _path(name: Value) -> str:
 
 def _row(row: Table) -> Record | Scaffold | Pin:
     if "include" in row:
-        return _converter().structure(row, Pin)
+        return exact.structure(row, Pin)
     _path(row["file"])
     if "made" in row:
-        return _scaffold(_converter().structure(row, Scaffold))
-    record = _converter().structure(row, Record)
+        return _scaffold(exact.structure(row, Scaffold))
+    record = exact.structure(row, Record)
     if len(record.address) < TYPES[record.type].shortest_address:
         raise ValueError(record.type)
     return record

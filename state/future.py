@@ -68,6 +68,8 @@ class RevisedReader(Reader):
 class FutureReader(RevisedReader):
     """`idle` are the folders that are removed if they end up empty."""
 
+    is_after_run = True
+
     def __init__(self, now: Reader, writes: Sequence["Write"], idle: Collection[Path]) -> None:
         super().__init__(now, writes)
         for path in sorted(idle, reverse=True):

@@ -7,6 +7,7 @@ A repeated command imports little more than this module, so it does without `pat
 """
 
 import os
+import sys
 
 from aletheia.state.answers import Question, answer, summary
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     AnyPath = str | os.PathLike[str]
+    Taken = tuple[dict[Question, object], set[str], bool]
 
 #: The folder that holds `cli`, `state` and the other packages.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -35,6 +37,7 @@ class Inputs:
         self._answers: dict[Question, Any] = {}
         self._plain = {"/": True}
         self._recording = recording
+        self._code: set[str] = set()
         #: Every question so far, with the summary of its answer.
         self.record: dict[Question, object] = {}
         #: What the run has printed: the stream's name and the text.
@@ -60,6 +63,23 @@ class Inputs:
                 self._answers.pop((question, os.fspath(path)), None)
         else:
             self._answers.clear()
+
+    def code(self) -> set[str]:
+        """The files of Aletheia's own modules that have run. They are inputs too."""
+        ours = (module for name, module in sys.modules.items() if name.startswith("aletheia."))
+        return self._code | {module.__file__ or "" for module in ours}
+
+    def taken(self) -> "Taken":
+        """All that this process has depended on, for the `absorb` of the one that forked it."""
+        return self.record, self.code(), self.repeatable
+
+    def absorb(self, taken: "Taken | None") -> None:
+        record, code, repeatable = taken or ({}, set(), False)
+        is_same = all(
+            self.record.setdefault(asked, found) == found for asked, found in record.items()
+        )
+        self.repeatable &= repeatable and is_same
+        self._code |= code
 
     def file(self, path: "AnyPath") -> tuple[os.stat_result, bytes | None]:
         """Its status and bytes. There are no bytes if it is too large, or not a regular file."""

@@ -27,10 +27,16 @@ class Snapshot(NamedTuple):
 
 def read(path: Path, view: inputs.Inputs | None = None) -> Snapshot:
     """Without a `view`, the file as it is at this moment."""
+    view = view or inputs.Inputs()
     try:
-        status, raw = (view or inputs.Inputs()).file(path)
+        status, raw = view.file(path)
     except FileNotFoundError:
         return Snapshot(path, None, None)
+    except NotADirectoryError:
+        name = next(filter(view.exists, path.parents), path.parent).name
+        cause = f"cannot be read: `{name}` in its path is a file, and must be a folder"
+        remedy = "Rename that file, or delete it if you do not need it."
+        raise AletheiaError("unreadable", cause, remedy) from None
     except OSError as error:
         remedy = "Check the file, the links that lead to it and their permissions."
         raise AletheiaError("unreadable", f"cannot be read: {error.strerror}", remedy) from None
@@ -45,6 +51,9 @@ def read(path: Path, view: inputs.Inputs | None = None) -> Snapshot:
 
 class Reader:
     """One run's view of the disk."""
+
+    #: It shows the disk as the run will leave it.
+    is_after_run = False
 
     def __init__(self, view: inputs.Inputs | None = None) -> None:
         self.inputs = view or inputs.current()

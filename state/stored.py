@@ -5,20 +5,20 @@ import json
 import os
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
-
-import cattrs
-from cattrs.errors import CattrsError
+from typing import TYPE_CHECKING, TypeVar
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import codec
 from aletheia.state.records import State
 
+if TYPE_CHECKING:
+    import cattrs
+
 _Content = TypeVar("_Content")
 
 
 @cache
-def _converter() -> cattrs.Converter:
+def _converter() -> "cattrs.Converter":
     converter = codec.strict_converter()
     converter.register_unstructure_hook(State, codec.to_data)
     converter.register_structure_hook(State, lambda data, _: codec.from_data(data))
@@ -32,6 +32,8 @@ def dump(content: object, version: int, *, indent: int | None = None) -> bytes:
 
 def load(text: str | bytes, kind: type[_Content], version: int) -> _Content | None:
     """The content, or None if the text is damaged or has another format number."""
+    from cattrs.errors import CattrsError
+
     try:
         data = {**json.loads(text)}
         return _converter().structure(data, kind) if data.pop("format") == version else None

@@ -1,6 +1,6 @@
 """The cache of runs that found nothing to do.
 
-An entry holds a run's questions, two digests of their answers, and its output. The same command
+An entry holds a run's questions, digests of their answers, and its output. The same command
 asks those questions again, and may repeat the output if the answers and Aletheia are the same.
 Whatever goes wrong here only means a full run.
 """
@@ -10,6 +10,7 @@ import marshal
 import os
 import stat
 import sys
+import time
 
 from aletheia.state import answers, inputs
 
@@ -18,7 +19,6 @@ MAX_ENTRIES = 200
 MAX_BYTES = 64 * 1024 * 1024
 
 _HEADER = b"aletheia-cache %d\n" % FORMAT
-_PACKAGES = ("cli", "providers", "reconcile", "resources", "runtime", "scanner", "state")
 #: The variables whose values are no secret, although they do not name a file.
 _HARMLESS = ("PATH", "TERM", "NO_COLOR")
 
@@ -33,7 +33,7 @@ class CachedRun:
         self._folder = os.path.join(data_folder, "cache")
         self._path = os.path.join(self._folder, _digest([os.getcwd(), argv]).hex()[:32])
         # Taken before the engine is imported, so an upgrade during the run cannot pass for it.
-        self._program = _program()
+        self._python, self._started = _python(), time.time_ns()
 
     @classmethod
     def of(cls, argv: list[str]) -> "CachedRun | None":
@@ -55,7 +55,7 @@ class CachedRun:
             return None
         checksum, body = raw[len(_HEADER) :][:32], raw[len(_HEADER) + 32 :]
         # `marshal` trusts its input, and differs between Pythons. The checksum covers both.
-        if checksum != hashlib.sha256(self._program + body).digest():
+        if checksum != hashlib.sha256(self._python + body).digest():
             return None
         groups, output = marshal.loads(body)
         for questions, digest in groups:
@@ -66,14 +66,20 @@ class CachedRun:
     def keep(self, run: inputs.Inputs) -> None:
         if not run.repeatable or self._is_among_files_of(run) or _may_hold_a_secret(run):
             return
+        code: list[answers.Question] = [("stamp", file) for file in sorted(run.code())]
+        stamps = [answers.answer(question) for question in code]
+        # A module that has changed during the run may not be the one that ran.
+        if any(isinstance(stamp, OSError) or stamp[-1] >= self._started for stamp in stamps):
+            return
         # Files come last, so that none is opened once a link on the way to it has changed. They
         # share one digest, since that of a short file alone would let its text be guessed.
         files = [question for question in run.record if question[0] == "file"]
         others = [question for question in run.record if question[0] != "file"]
-        groups = [(group, _digest([run.record[q] for q in group])) for group in (others, files)]
+        groups = [(code, _digest(stamps))]
+        groups += [(group, _digest([run.record[q] for q in group])) for group in (others, files)]
         body = marshal.dumps((groups, run.output))
         try:
-            self._store(_HEADER + hashlib.sha256(self._program + body).digest() + body)
+            self._store(_HEADER + hashlib.sha256(self._python + body).digest() + body)
         except OSError:
             return
 
@@ -109,28 +115,12 @@ def _digest(value: object) -> bytes:
     return hashlib.sha256(ascii(value).encode()).digest()
 
 
-def _program() -> bytes:
-    """A digest of Aletheia's own files, of this Python, and of the libraries' versions.
-
-    Python itself tells by size and time whether a module has changed, so reading each one would add
-    no certainty. The inode and the time of its last change see even an edit that keeps those two.
-    """
-    files = []
-    folders = [os.path.join(inputs.PACKAGE, name) for name in _PACKAGES]
-    for folder in folders:  # it grows on the way
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-        for entry in entries:
-            if entry.is_file():
-                status = entry.stat()
-                times = status.st_mtime_ns, status.st_ctime_ns
-                files.append((entry.path, status.st_ino, status.st_size, times))
-            elif entry.is_dir() and entry.name != "__pycache__":
-                folders.append(entry.path)
+def _python() -> bytes:
+    """A digest of this Python, of the versions that it has installed, and of which copy we are."""
     places = filter(os.path.isdir, sys.path)
     libraries = [sorted(n for n in os.listdir(p) if n.endswith(".dist-info")) for p in places]
     python = sys.version, sys.executable, sys.path, sys.getfilesystemencoding()
-    return _digest([files, python, libraries])
+    return _digest([python, libraries, os.stat(inputs.PACKAGE).st_ino])
 
 
 def _and_above(path: str) -> list[str]:

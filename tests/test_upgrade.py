@@ -101,6 +101,41 @@ print(verify(scope).ok, structure({"hosts": []}).hosts, masking.MASK)
     assert box.spawn(command=[sys.executable, "-c", program]).out.split() == ["True", "()", "***"]
 
 
+def test_the_inner_calls_of_the_release_give_what_they_gave(box):
+    box.declare("codex", "")
+    program = r"""
+from argparse import Namespace
+from aletheia.cli.annotations import annotation
+from aletheia.cli.commands.memory.shared import report
+from aletheia.providers import desire, hosts
+from aletheia.providers.placement import Ground, Reader
+from aletheia.providers.skills import Bundle
+from aletheia.reconcile import Scope
+from aletheia.reconcile.structuring import structure
+from aletheia.resources.formats import toml_scan, yaml_scan
+from aletheia.resources.whole_file import WholeFile
+from aletheia.state import reader
+
+print(annotation("error", message="one\ntwo"))
+report(Namespace(json=False), text="Saved.")
+print(Ground([Reader("codex", [], {})], frozenset(), frozenset())[0][0].host)
+print(isinstance(yaml_scan.Scan("a: 1\n").member(("a",)), yaml_scan.Member))
+print(len(toml_scan.Scan("a = 1\nb = 2\n").by_path))
+
+site = Scope.project().site(reader.Reader())
+entries = {"mcp": {"a": {"command": "a"}}, "rules": {"b": {"text": "B"}}}
+declaration = structure({"hosts": ["codex"], "skills": {"c": {"path": "c"}}, **entries})
+skill = WholeFile.value(b"---\nname: c\ndescription: C\n---\n", executable=False)
+bundles = {"c": Bundle(None, {"SKILL.md": skill})}
+for desired in desire(site, [hosts.built_in("codex")], declaration, bundles):
+    print(desired.name, site.label(desired.file))
+"""
+    assert box.spawn(command=[sys.executable, "-c", program]).out.splitlines() == [
+        *("::error::one%0Atwo", "Saved.", "codex", "True", "2"),
+        *("a .codex/config.toml", "b AGENTS.md", "c .agents/skills/c/SKILL.md"),
+    ]
+
+
 def test_the_plan_says_why_a_scoped_rule_leaves_the_shared_block(tmp_path):
     box = Upgraded(tmp_path, "outdated")
     assert "rules.sql in another way, because a host that can limit" in box.apply().err

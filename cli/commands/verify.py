@@ -2,7 +2,8 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from aletheia import reconcile
 from aletheia.cli import console, draw_differences, options
@@ -23,30 +24,41 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    annotates = args.format == "github" and not args.json
-    pinning = Pinning()
+    check = partial(reconcile.verify, hosts=args.hosts, strict=args.strict, tracked=args.tracked)
+    if args.recursive:
+        return _check_all(args, check)
+    scope = options.scope_of(args)
+    try:
+        report = check(scope)
+    except AletheiaError as error:
+        _annotate(args, scope, error)
+        raise
+    _annotate(args, scope, report)
+    return show(report, args)
 
-    def check(scope: Scope) -> Verification:
-        try:
-            report = reconcile.verify(
-                scope, hosts=args.hosts, strict=args.strict, tracked=args.tracked, pinning=pinning
-            )
-        except AletheiaError as error:
-            console.verbatim(_annotations(scope, error) if annotates else [])
-            raise
-        console.verbatim(_annotations(scope, report) if annotates else [])
-        return report
 
-    if not args.recursive:
-        return show(check(options.scope_of(args)), args)
+def _check_all(args: argparse.Namespace, check: Callable[..., Verification]) -> int:
     from aletheia.cli import fleet
 
-    projects = fleet.projects(args)
-    for found in projects.values():
-        if annotates and isinstance(found, AletheiaError):
-            console.verbatim(_annotations(Scope.project(args.dir or "."), found))
-    reports = fleet.each(projects, check)
+    projects, offline = fleet.projects(args), Pinning(offline=True)
+
+    def check_offline(name: str) -> Verification | None:
+        scope, missed = projects[name], offline.missed
+        report = check(scope, pinning=offline) if isinstance(scope, Scope) else None
+        return report if offline.missed == missed else None
+
+    reports = fleet.each(projects, partial(check, pinning=Pinning()), check_offline)
+    for name, found in projects.items():
+        scope = found if isinstance(found, Scope) else Scope.project(args.dir or ".")
+        _annotate(args, scope, reports[name])
     return fleet.report(reports, args, lambda report: show(report, args, brief=True))
+
+
+def _annotate(
+    args: argparse.Namespace, scope: Scope, outcome: Verification | AletheiaError
+) -> None:
+    if args.format == "github" and not args.json:
+        console.verbatim(_annotations(scope, outcome))
 
 
 def _annotations(scope: Scope, outcome: Verification | AletheiaError) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """One module for each host. Its `PROVIDER` is data; the engine has no branch for any host."""
 
 import re
+from functools import cache
 from importlib import import_module
 from keyword import iskeyword
 from typing import Final
@@ -36,6 +37,7 @@ def may_own(label: str) -> list[str]:
     return [*FIRST, *(host for host, path in LATER.items() if re.search(path, label.lower()))]
 
 
+@cache
 def built_in(host: str) -> Provider:
     module = host.replace("-", "_") + "_" * iskeyword(host)
     provider: Provider = import_module(f"{__name__}.{module}").PROVIDER

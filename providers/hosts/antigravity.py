@@ -69,5 +69,6 @@ PROVIDER = Provider(
         "The editor and the CLI keep permissions in different ways, and Aletheia writes neither.",
         "In your home, the CLI has folders of its own for skills and workflows. Aletheia writes "
         "the editor's.",
+        "Aletheia keeps its hooks in the set `aletheia`. `import` does not take your other sets.",
     ),
 )

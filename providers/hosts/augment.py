@@ -20,6 +20,7 @@ from aletheia.providers.provider import Evidence, Provider
 
 SETTINGS = Files(project=(".augment/settings.json",), user=("{dir}/settings.json",))
 _RULES = ".augment/rules/aletheia.md"
+_USER_RULES = "{dir}/rules/aletheia.md"
 
 PROVIDER = Provider(
     id="augment",
@@ -58,8 +59,9 @@ PROVIDER = Provider(
         project=Instructions(
             places=(_RULES,), also=(_RULES, "AGENTS.md", "CLAUDE.md", ".augment-guidelines")
         ),
-        user=Instructions(places=("{dir}/rules/aletheia.md",)),
+        user=Instructions(places=(_USER_RULES,), also=(_USER_RULES,)),
         always={"type": "always_apply"},
+        globs="",
     ),
     agents=Prompts(
         (".augment/agents", "{dir}/agents"),

@@ -20,7 +20,9 @@ PROVIDER = Provider(
     markers=(".continue",),
     mcp=Mcp(
         files=Files(
-            project=(".continue/mcpServers/mcp.json",), user=("{dir}/mcpServers/mcp.json",)
+            project=(".continue/mcpServers/mcp.json",),
+            user=("{dir}/mcpServers/mcp.json",),
+            formerly=(".continue/mcpServers/*.json", "{dir}/mcpServers/*.json"),
         ),
         http={"type": "http"},
         sse={"type": "sse"},

@@ -20,6 +20,14 @@ CONFIG = Files(
     formerly=(*_IN_PROJECT[1:], "{dir}/kilo.json", "{dir}/config.json"),
     also=("opencode.jsonc", "opencode.json"),
 )
+_MERGED = (
+    *(f"{{dir}}/{name}" for name in ("config.json", "kilo.json", "kilo.jsonc")),
+    *(
+        f"{folder}{name}"
+        for folder in ("", ".kilocode/", ".kilo/")
+        for name in ("kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json")
+    ),
+)
 
 
 def _folders(name: str) -> list[str]:
@@ -61,7 +69,7 @@ PROVIDER = Provider(
         *(".kilo/skills", ".agents/skills", ".claude/skills"),
         *("{dir}/skills", "~/.kilo/skills", "~/.agents/skills", "~/.claude/skills"),
     ),
-    permissions=_PARENT.permissions._replace(files=CONFIG),
+    permissions=_PARENT.permissions._replace(files=CONFIG, merged=_MERGED),
     settings=Settings(CONFIG),
     notes=(
         "Hooks run through a generated plugin, and Kilo waits for each.",

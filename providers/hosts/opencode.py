@@ -1,7 +1,5 @@
 """OpenCode."""
 
-from attrs import evolve
-
 from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
@@ -28,13 +26,14 @@ from aletheia.providers.prompt_dialects import (
 from aletheia.providers.provider import Evidence, Provider
 from aletheia.resources.hook import FlatHook
 
+_LOCAL = ".opencode/opencode.json"
+_IN_FOLDER = ".opencode/opencode.jsonc", _LOCAL
 CONFIG = Files(
     project=("opencode.jsonc", "opencode.json"),
     user=("{dir}/opencode.jsonc", "{dir}/opencode.json"),
     # It merges all of these.
-    formerly=("opencode.json", "{dir}/opencode.json", "{dir}/config.json"),
+    formerly=("opencode.json", "{dir}/opencode.json", "{dir}/config.json", *_IN_FOLDER),
 )
-_LOCAL = ".opencode/opencode.json"
 _USER_RULES = "${OPENCODE_CONFIG_DIR}/AGENTS.md", "{dir}/AGENTS.md"
 SWITCHES = (
     Switch((*CONFIG.project, *CONFIG.user), ("tools",), "NAME_", "NAME_"),
@@ -49,7 +48,7 @@ PROVIDER = Provider(
     programs=("opencode",),
     markers=(".opencode", "opencode.json", "opencode.jsonc"),
     mcp=Mcp(
-        files=evolve(CONFIG, formerly=(*CONFIG.formerly, ".opencode/opencode.jsonc", _LOCAL)),
+        files=CONFIG,
         key=("mcp",),
         args=None,
         env="environment",
@@ -165,6 +164,10 @@ PROVIDER = Provider(
         special="*?{\\",
         remarks=dict.fromkeys(
             ("project allow", "project ask"), "lets it win over a deny in a user's personal file"
+        ),
+        merged=(
+            *("{dir}/config.json", "{dir}/opencode.json", "{dir}/opencode.jsonc"),
+            *("opencode.json", "opencode.jsonc", _LOCAL, ".opencode/opencode.jsonc"),
         ),
     ),
     settings=Settings(CONFIG),

@@ -27,6 +27,9 @@ PROVIDER = Provider(
         key=(),
         # It takes Claude Code's form too, but no mixture of the two.
         clashes=("hooks", *CLAUDE_EVENTS.values()),
+        # A handler needs no `type`, so the user's own may have none.
+        handler={},
+        initial={"type": "command"},
         events={
             "session_start": "session_start",
             "prompt": "user_prompt_submit",

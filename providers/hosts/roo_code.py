@@ -8,6 +8,7 @@ from aletheia.providers.prompt_dialects import PLAIN, Prompts
 from aletheia.providers.provider import Evidence, Provider
 
 _RULES = ".roo/rules/aletheia.md"
+_USER_RULES = "{dir}/rules/aletheia.md"
 
 PROVIDER = Provider(
     id="roo-code",
@@ -30,7 +31,8 @@ PROVIDER = Provider(
             also=(_RULES, "AGENT.md", ".roorules"),
             hidden_by={".roorules": (_RULES,), "AGENT.md": ("AGENTS.md",)},
         ),
-        user=Instructions(places=("{dir}/rules/aletheia.md",)),
+        user=Instructions(places=(_USER_RULES,), also=(_USER_RULES,)),
+        globs="",
     ),
     commands=Prompts((".roo/commands", "{dir}/commands"), keys=("argument-hint",), syntax=PLAIN),
     skills=(".roo/skills", ".agents/skills", "{dir}/skills", "~/.agents/skills"),
@@ -38,5 +40,6 @@ PROVIDER = Provider(
         "It keeps your own servers and its permissions in the editor's storage, where Aletheia "
         "does not write.",
         "Its modes in `.roomodes` are not subagents, so Aletheia writes no agents for it.",
+        "`import` takes the Markdown files in its `rules` folder, and no others.",
     ),
 )

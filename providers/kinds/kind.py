@@ -51,6 +51,8 @@ class Kind(Generic[E]):
     source_key: ClassVar[str] = ""
     #: Its entries are tables with a name of the user's choice, such as `[mcp.notes]`.
     has_named_entries: ClassVar[bool] = True
+    #: `is_approved` can tell whether the user has done what `approval` asks.
+    sees_approval: ClassVar[bool] = True
     #: `list` shows what hosts have of it, and `import` takes that.
     is_listed: ClassVar[bool] = True
     #: `verify --strict` fails on one that nobody declared.

@@ -1,61 +1,14 @@
 """The data of `aletheia.toml` as a `Declaration`, or an error that points to the wrong key."""
 
-from functools import cache
-from typing import Literal, TypeVar, get_args
+from typing import TypeVar, get_args
 
 import attrs
-import cattrs
-from cattrs.errors import (
-    AttributeValidationNote,
-    CattrsError,
-    ForbiddenExtraKeysError,
-    IterableValidationNote,
-)
 
 from aletheia.providers.declarations import Declaration
-from aletheia.providers.desired import EntryError
-from aletheia.providers.origins import Origin
-from aletheia.resources.errors import suggest
-from aletheia.resources.values import KeyPath, Table, Value, dotted
-from aletheia.state.codec import strict_converter
+from aletheia.resources.values import KeyPath, Table
+from aletheia.state import exact
 
 M = TypeVar("M")
-_EXPECTED = {
-    "str": "a string, in quotes",
-    "bool": "true or false",
-    "float": "a number",
-    "list": "a list",
-}
-
-
-class _ChoiceError(Exception):
-    def __init__(self, word: Value, choices: tuple[str, ...]) -> None:
-        self.word, self.choices = str(word), choices
-
-
-def _is_choice(kind: Value) -> bool:
-    return getattr(kind, "__origin__", None) is Literal
-
-
-def _choice(word: Value, kind: Value) -> Value:
-    if word not in get_args(kind):
-        raise _ChoiceError(word, get_args(kind))
-    return word
-
-
-def _origin(value: Value, _kind: Value) -> Origin:
-    """Merging puts it there. A file cannot."""
-    if not isinstance(value, Origin):
-        raise TypeError("origin")
-    return value
-
-
-@cache
-def _converter(*, detailed: bool) -> cattrs.Converter:
-    converter = strict_converter(detailed=detailed)
-    converter.register_structure_hook_func(_is_choice, _choice)
-    converter.register_structure_hook_func(lambda kind: kind == Origin | None, _origin)
-    return converter
 
 
 def structure(
@@ -65,53 +18,17 @@ def structure(
 ) -> M:
     """`path` is where the data stands in its file."""
     try:
-        return _converter(detailed=False).structure(data, model)
-    except (_ChoiceError, CattrsError, TypeError, KeyError, AttributeError):
-        pass
-    # Again, with the slower converter that keeps track of where it is.
-    try:
-        return _converter(detailed=True).structure(data, model)
-    except Exception as error:  # noqa: BLE001 - it is explained and raised again
-        raise _explain(error, path) from None
+        return exact.structure(data, model)
+    except (TypeError, KeyError):
+        from aletheia.reconcile.declaration import mistakes
+
+        return mistakes.structure(data, model, path)
 
 
 def check_keys(entry: KeyPath, table: Table) -> None:
     """Refuse a misspelt key in a table that need not be a whole entry."""
     model = get_args(attrs.fields_dict(Declaration)[str(entry[0])].type)[1]
     if unknown := table.keys() - attrs.fields_dict(model).keys():
-        raise _unknown((*entry, min(unknown)), model)
+        from aletheia.reconcile.declaration import mistakes
 
-
-def _unknown(path: KeyPath, model: type) -> EntryError:
-    remedy = suggest(str(path[-1]), (name for name in attrs.fields_dict(model) if name != "origin"))
-    return EntryError(path, "invalid", f"`{dotted(path)}` is not a known key", remedy)
-
-
-def _explain(error: BaseException, path: KeyPath) -> EntryError:
-    for note in reversed(getattr(error, "__notes__", ())):
-        if isinstance(note, AttributeValidationNote | IterableValidationNote):
-            path += (note.name if isinstance(note, AttributeValidationNote) else note.index,)
-    if isinstance(error, BaseExceptionGroup):
-        # A misspelt key also shows as a missing one, and the spelling is the better lead.
-        first = min(
-            error.exceptions, key=lambda inner: not isinstance(inner, ForbiddenExtraKeysError)
-        )
-        return _explain(first, path)
-    if isinstance(error, ForbiddenExtraKeysError):
-        return _unknown((*path, min(error.extra_fields)), error.cl)
-    if isinstance(error, _ChoiceError):
-        cause = f'`{dotted(path)}` cannot be "{error.word}"'
-        return EntryError(path, "invalid", cause, suggest(error.word, error.choices))
-    if isinstance(error, KeyError):
-        example = (
-            ' such as hosts = ["claude-code"], above the first table' if path == ("hosts",) else ""
-        )
-        return EntryError(
-            path, "invalid", f"`{dotted(path)}` is missing", f"Add that key{example}."
-        )
-    if str(error) == "origin":
-        return EntryError(path, "invalid", f"`{dotted(path)}` is not a known key", "Remove it.")
-    expected = _EXPECTED.get(str(error), "a table")
-    return EntryError(
-        path, "invalid", f"`{dotted(path)}` has the wrong type", f"Make it {expected}."
-    )
+        raise mistakes.unknown((*entry, min(unknown)), model)

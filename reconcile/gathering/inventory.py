@@ -22,7 +22,6 @@ from aletheia.resources.resource import Resource
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.values import KeyPath
 from aletheia.state import codec
-from aletheia.state.future import FutureReader
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin, Record, State
 
@@ -140,8 +139,7 @@ class Inventory:
         self.stored, self.merge_conflict = self.scope.stored(self.reader)
         self.state_snapshot = self.reader.snapshot(self.scope.state_file)
         self.state: State = self.stored
-        is_over = isinstance(self.reader, FutureReader)
-        self.journal = None if is_over else self.scope.interrupted(self.reader)
+        self.journal = None if self.reader.is_after_run else self.scope.interrupted(self.reader)
         if self.journal:
             self.state = self.journal.recovered(self.reader, self.scope.root or Path(), self.stored)
             self.warnings.append(

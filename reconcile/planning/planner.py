@@ -9,15 +9,7 @@ from attrs import evolve
 from aletheia.providers.desired import Desired
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
-from aletheia.reconcile.planning import (
-    copies,
-    order,
-    originals,
-    pairing,
-    shapes,
-    takeover,
-    unwanted,
-)
+from aletheia.reconcile.planning import order, pairing, shapes, takeover
 from aletheia.reconcile.planning.neighbours import Neighbours
 from aletheia.reconcile.planning.steps import Obstacle, Pair, PropertyChange, Step
 from aletheia.resources.entry import KeyedValue
@@ -50,7 +42,7 @@ class Planner:
 
     def steps(self) -> list[Step]:
         pairs, records = shapes.regrouped(self._document, *self._selected())
-        leaving = [unwanted.decide(self._inventory, self._managed, record) for record in records]
+        leaving = [self._let_go(record) for record in records]
         staying = order.checked(self._document, [self._want(pair) for pair in pairs])
         if deleted := [step for step in leaving if step.action == "delete"]:
             staying = list(self._after(deleted, staying))
@@ -130,6 +122,11 @@ class Planner:
     def _is_there(self, resource: Resource) -> bool:
         return resource.find(self._document) is not None
 
+    def _let_go(self, record: Record) -> Step:
+        from aletheia.reconcile.planning import unwanted
+
+        return unwanted.decide(self._inventory, self._managed, record)
+
     def _want(self, pair: Pair) -> Step:
         desired, recorded, hosts, parts = pair
         is_there = recorded and self._is_there(recorded.resource)
@@ -137,6 +134,8 @@ class Planner:
         step = Step(None, desired, recorded, found, found.read(self._document), hosts, parts=parts)
         if recorded and recorded.disabled:
             if step.observed is ABSENT:
+                from aletheia.reconcile.planning import originals
+
                 old = originals.read(self._inventory, self._managed, recorded.resource, "disabled")
                 return evolve(step, action="create", adopted=recorded.adopted, put_back=old)
             step, recorded = evolve(step, recorded=None), None  # someone has put one there since
@@ -183,6 +182,8 @@ class Planner:
         self, step: Step, desired: Desired, *, adopted: bool
     ) -> Iterator[PropertyChange]:
         if isinstance(step.found, WholeFile):
+            from aletheia.reconcile.planning import copies
+
             yield from copies.flaws(desired, self._managed.snapshot, adopted=adopted)
         elif isinstance(step.found, KeyedValue) and step.found != desired.resource:
             yield PropertyChange("name", step.found.address[-1], desired.resource.address[-1])

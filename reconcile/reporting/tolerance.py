@@ -9,7 +9,7 @@ def warnings(inventory: Inventory, managed: ManagedFile) -> list[str]:
     document = managed.document
     if document.syntax != "json" or not managed.desired:
         return []
-    from aletheia.resources.formats.json_format import liberties
+    from aletheia.resources.formats.json_parse import liberties
 
     found = liberties(document.text) | ({BOM} if document.bom else set())
     rejected = {host: found.intersection(files.rejects) for host, files in inventory.about(managed)}

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from attrs import evolve
+
 from aletheia.providers import kinds
 from aletheia.providers.differences import Difference
 from aletheia.providers.kinds.kind import Found
@@ -74,6 +76,7 @@ def of(
             for step in (step for step in steps if step.desired or step.action):
                 findings += _by_rule(managed, step) or [_finding(inventory, managed, step)]
             warnings += tolerance.warnings(inventory, managed)
+    findings = list(_with_moves(findings))
     if strict:
         from aletheia.reconcile.reporting.strict import undeclared
 
@@ -86,6 +89,20 @@ def of(
     elif unseen:
         warnings += ignored.warnings(inventory, unseen)
     return Verification(tuple(findings), tuple(warnings), tuple(inventory.differences))
+
+
+def _with_moves(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """An entry that only goes to another file is still declared, so say where it goes."""
+    missing: dict[tuple[str, str], list[Finding]] = {}
+    for finding in (f for f in findings if f.status == "missing"):
+        missing.setdefault((finding.kind, finding.name), []).append(finding)
+    for finding in findings:
+        others = missing.get((finding.kind, finding.name), ()) if finding.status == "orphan" else ()
+        files = [
+            o.file for o in others if o.file != finding.file and {*finding.hosts} <= {*o.hosts}
+        ]
+        where = " and ".join(dict.fromkeys(files))
+        yield evolve(finding, detail=f"moves to {where}") if where else finding
 
 
 def _unreadable(request: Request, managed: ManagedFile, error: AletheiaError) -> Iterator[Finding]:

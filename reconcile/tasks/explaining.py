@@ -15,7 +15,7 @@ from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import verification
 from aletheia.reconcile.reporting.findings import Finding
-from aletheia.reconcile.request import Request, titles
+from aletheia.reconcile.request import Request, Selection, titles
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError, suggest
 from aletheia.resources.values import dotted
@@ -92,7 +92,7 @@ def explain(
     """A name is `kind.name`, a kind, or an entry's name alone. With none, it is every entry."""
     every = [
         entry._replace(personal=inventory.scope.team is not None)
-        for inventory in inventories.both(Request(scope, hosts))
+        for inventory in inventories.both(Request(scope, Selection(tuple(hosts))))
         for entry in of(inventory)
     ]
     for name in names:
@@ -217,6 +217,8 @@ class _Explainer:
             yield f"run `{command}`, then restart {provider.title}"
         if self._inventory.scope.root and kind.name in provider.needs_trust:
             yield f"trust this folder in {provider.title}, if you have not yet"
-        is_awaited = not is_applied or any(finding.detail for finding in findings)
-        if is_awaited and (approval := kind.approval(self._inventory.workspace, provider)):
-            yield approval
+        if approval := kind.approval(self._inventory.workspace, provider):
+            if not is_applied or any(finding.detail for finding in findings):
+                yield approval
+            elif not kind.sees_approval:
+                yield f"{approval}, if you have not yet"

@@ -43,7 +43,7 @@ class Import(NamedTuple):
 
 def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False) -> Import:
     """`hosts` limits the search to those. With `everywhere`, it names more hosts instead."""
-    inventory = Inventory(Request(scope, hosts, amend=amending.started))
+    inventory = Inventory(Request(scope, Selection(hosts), amend=amending.started))
     assert inventory.loaded is not None
     declaration, is_limited = inventory.loaded.declaration, bool(hosts) and not everywhere
     in_use = () if is_limited else import_search.hosts_in_use(inventory, declaration.hosts)

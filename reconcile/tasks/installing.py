@@ -33,17 +33,17 @@ class InstallStep(NamedTuple):
 
 def install(scope: Scope, hosts: Sequence[str], *, adopt: bool = False) -> Plan:
     check(scope, hosts)
-    return _plan(Request(scope, tuple(hosts), adopt, amend=partial(_with_memory, hosts)))
+    return _plan(Request(scope, Selection(tuple(hosts)), adopt, amend=partial(_with_memory, hosts)))
 
 
 def uninstall(scope: Scope, hosts: Sequence[str], *, adopt: bool = False) -> Plan:
     check(scope, hosts)
     if loading.optional(scope, Reader()) is None:
-        return plans.make(Request(scope, tuple(hosts), adopt, desired=()))
+        return plans.make(Request(scope, Selection(tuple(hosts)), adopt, desired=()))
     amend = partial(_without_memory, hosts)
     state = Inventory(Request(scope, NO_RESOURCE, desired=())).state
     projects = {at: had - set(hosts) for at, had in synced.hosts_by_project(state).items()}
-    return _plan(Request(scope, hosts, adopt, amend=amend, projects=projects))
+    return _plan(Request(scope, Selection(tuple(hosts)), adopt, amend=amend, projects=projects))
 
 
 def _plan(request: Request) -> Plan:

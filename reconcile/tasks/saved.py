@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from aletheia.providers.workspace import Machine
 from aletheia.reconcile.gathering import inventories
-from aletheia.reconcile.request import Pinning, Request
+from aletheia.reconcile.request import Pinning, Request, Selection
 from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
@@ -73,7 +73,7 @@ def load(file: Path, machine: Machine | None = None, *, allow_outside: bool = Fa
     scope = Scope(machine or Machine.current(), root, Path(saved.declaration), allow_outside)
     scope = evolve(scope, profile=saved.profile)
     request = Request(
-        scope, saved.hosts, saved.adopt, saved.beside, pinning=Pinning(saved=saved.pins)
+        scope, Selection(saved.hosts), saved.adopt, saved.beside, pinning=Pinning(saved=saved.pins)
     )
     request = inventories.with_personal(request)
     plan = plans.make(

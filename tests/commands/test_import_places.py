@@ -88,6 +88,18 @@ def test_a_server_in_opencodes_folder_is_declared_without_what_goes_without_sayi
     assert not box.path("opencode.json").exists()
 
 
+@pytest.mark.parametrize("file", ["opencode.json", "opencode.jsonc"])
+def test_a_permission_in_opencodes_folder_is_declared(box, file):
+    box.write(f".opencode/{file}", {"permission": {"bash": {"git push *": "deny"}}})
+    git(box, "init", "-q")
+    git(box, "add", ".")
+    assert not spread(box)
+    assert box.data("aletheia.toml")["permissions"] == {
+        "deny": {"effect": "deny", "shell": ["git push"]}
+    }
+    assert not box.path("opencode.json").exists()
+
+
 def test_that_file_is_personal_if_git_does_not_track_it(box):
     box.write(".opencode/opencode.json", {"mcp": {"db": {"type": "local", "command": ["db"]}}})
     git(box, "init", "-q")

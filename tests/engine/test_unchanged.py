@@ -174,8 +174,36 @@ def test_a_change_of_aletheia_itself_is_seen(box):
     file.write_bytes(file.read_bytes().replace(b"Verified", b"VERIFIED"))
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert "VERIFIED" in run(box, "verify", command=command)[0][1]
+    # Another copy takes its place while it runs. Those files are older than the run.
+    shutil.copytree(copy, other := box.root / "other")
+    (other / "cli/commands/verify.py").write_bytes(file.read_bytes().replace(b"VERIFIED", b"Other"))
+    moves = (copy, box.root / "old"), (other, copy)
+    swap = ", ".join(f"os.rename({str(old)!r}, {str(new)!r})" for old, new in moves)
+    swapping = "import os; from aletheia.state.unchanged import CachedRun as C; keep = C.keep; "
+    swapping += f"C.keep = lambda *args: ({swap}, keep(*args)); run()"
+    shutil.rmtree(box.path(CACHE))
+    run(box, "verify", command=[*command[:-1], start.removesuffix("run()") + swapping])
+    assert "Other" in run(box, "verify", command=command)[0][1]
     (copy.parent / "attrs-99.dist-info").mkdir()
     assert not run(box, "verify", command=command)[1]
+
+
+@needs_posix("the time of a file's last change")
+def test_a_run_during_which_aletheia_changes_is_not_kept(box):
+    settle(box)
+    box.write(late := box.path("~/late.py"), "")
+    start = (
+        "import sys, time, types; from aletheia.cli import main, start; real = main.run\n"
+        f"sys.modules['aletheia.late'] = types.SimpleNamespace(__file__={str(late)!r})\n"
+        "main.run = lambda: ({change}, real())\nstart.run()"
+    )
+    change = f"time.sleep(0.05), open({str(late)!r} + '2', 'w').close()"
+    change += f", start.os.replace({str(late)!r} + '2', {str(late)!r})"
+    before = entries(box)
+    box.spawn("verify", command=[sys.executable, "-c", start.replace("{change}", change)])
+    assert entries(box) == before
+    box.spawn("verify", command=[sys.executable, "-c", start.replace("{change}", "None")])
+    assert entries(box) != before
 
 
 def test_what_fails_or_has_work_to_do_is_not_kept(box):

@@ -15,13 +15,8 @@ _EVENTS = {"open", "os.listdir", "os.scandir", "os.walk", "glob.glob", "pathlib.
 _EVENTS |= {"pathlib.Path.rglob", "subprocess.Popen", "os.system", "socket.connect"}
 _CALLS = {"stat", "lstat", "access", "readlink", "getcwd", "getcwdb", "isatty", "uname", "getpwuid"}
 _VARIABLES = {type(os.environ).__getitem__.__code__, type(os.environ).__iter__.__code__}
-#: Python reads code as it imports, argparse asks for a language, and ruamel.yaml lists its own
-#: plug-ins. None of that is the engine's input.
-_NOT_OURS = (
-    "<frozen importlib._bootstrap",
-    "gettext.py",
-    os.path.join("ruamel", "yaml", "main.py"),
-)
+#: Python reads code as it imports, and ruamel.yaml lists its own plug-ins. Neither is an input.
+_NOT_OURS = ("<frozen importlib._bootstrap", os.path.join("ruamel", "yaml", "main.py"))
 #: In a checkout, the package's folder also holds the libraries, in `.venv`.
 _FOLDERS = ("cli", "memory", "providers", "reconcile", "resources", "runtime", "scanner", "state")
 _OURS = tuple(os.path.join(inputs.PACKAGE, name, "") for name in _FOLDERS)

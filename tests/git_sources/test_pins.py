@@ -205,6 +205,16 @@ def test_many_projects_ask_once_and_a_fetched_source_is_no_project(box, git_serv
         assert git_server.requests - before == 2, "one listing of the refs"
 
 
+def test_many_fresh_clones_fetch_once_however_many_cores_check_them(box, git_server, source):
+    box.apply()
+    for number in range(40):
+        shutil.copytree(box.project, box.root / f"clones/{number}")
+    empty_data_folder(box)
+    before = git_server.downloads
+    assert "40 projects: 0 failed." in box.spawn("verify", "-r", cwd="../clones").out
+    assert git_server.downloads == before + 1
+
+
 def test_add_include_declares_it_and_pins_what_it_showed(box, git_server, source):
     both = version(1)["aletheia.toml"] + version(1, "b")["aletheia.toml"]
     commit = source.commit({"sub/aletheia.toml": both})

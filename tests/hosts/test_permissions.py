@@ -133,6 +133,36 @@ def test_in_opencode_a_projects_rules_leave_the_users_word_for_the_whole_tool(la
     assert [name for name in ("new", "yes") if exists(lab, name)] == ["yes"]
 
 
+LOOSE = {"permission": {"bash": {"touch *": "allow"}}}
+AGENT = "---\ndescription: Builds.\ntools:\n  bash: true\n---\nBuild.\n"
+
+
+@pytest.mark.parametrize(
+    ("host", "files", "wins"),
+    [
+        ("opencode", {".opencode/opencode.jsonc": LOOSE}, True),
+        ("opencode", {"opencode.jsonc": {}, "opencode.json": LOOSE}, False),
+        ("opencode", {".opencode/agents/build.md": AGENT}, True),
+        ("kilo", {"opencode.json": LOOSE}, True),
+        ("kilo", {".kilo/kilo.jsonc": {}, ".kilocode/kilo.json": LOOSE}, False),
+    ],
+)
+def test_explain_knows_when_another_file_overrules_a_deny(lab, host, files, wins):
+    for name, content in files.items():
+        lab.write(name, content)
+    apply(lab, [host], '[permissions.careful]\neffect = "deny"\nshell = ["touch no"]')
+    lab.turn(host, shell(host, "touch no"), shell(host, "touch yes"))
+    assert (exists(lab, "no"), exists(lab, "yes")) == (wins, True)
+    assert ("win over it" in lab.aletheia("explain").output) == wins
+
+
+def test_in_opencode_the_teams_deny_outlives_a_personal_allow(lab):
+    lab.write("aletheia.local.toml", '[permissions.mine]\neffect = "allow"\nshell = ["touch"]')
+    apply(lab, ["opencode"], '[permissions.careful]\neffect = "deny"\nshell = ["touch no"]')
+    lab.turn("opencode", shell("opencode", "touch no"), shell("opencode", "touch yes"))
+    assert (exists(lab, "no"), exists(lab, "yes")) == (False, True)
+
+
 def test_copilot_works_for_a_teammate_without_aletheia(lab):
     apply(lab, ["copilot"], DECLARATION)
     lab.turn("copilot", shell("copilot", "touch yes"))

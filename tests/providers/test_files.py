@@ -143,6 +143,54 @@ def test_rules_go_where_they_hide_nothing(box, hosts, there, files):
     assert written(box) == files
 
 
+@pytest.mark.parametrize("scope", ["", 'globs = ["*.py"]'])
+@pytest.mark.parametrize(
+    ("host", "folder"),
+    [
+        ("cursor", ".cursor/rules"),
+        ("windsurf", ".windsurf/rules"),
+        ("kiro", ".kiro/steering"),
+        ("continue", ".continue/rules"),
+        ("augment", ".augment/rules"),
+        ("antigravity", ".agents/rules"),
+        ("cline", ".clinerules"),
+    ],
+)
+def test_rules_go_to_agents_md_if_their_folder_is_a_file(box, host, folder, scope):
+    box.write(folder, "Mine.\n")
+    box.declare(host, STYLE + scope)
+    original = box.tree()
+    assert written(box) == ["AGENTS.md"]
+    box.destroy()
+    assert box.tree() == original
+
+
+def test_rules_follow_a_file_that_became_their_folder(box):
+    box.write(".cursor/rules", "Mine.\n")
+    box.declare("cursor", STYLE)
+    box.apply()
+    box.path(".cursor/rules").unlink()
+    box.write(".cursor/rules/mine.mdc", "Mine.\n")
+    assert written(box) == [".cursor/rules/aletheia.mdc", "AGENTS.md"]
+    assert not box.path("AGENTS.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("host", "text", "file", "message"),
+    [
+        ("codex", NOTES, ".codex", ".codex/config.toml: cannot be read: `.codex`"),
+        ("cursor", STYLE, ".cursor", ".cursor/rules/aletheia.mdc: cannot be read: `.cursor`"),
+        ("trae", STYLE, ".trae/rules", ".trae/rules/aletheia.md: cannot be read: `rules`"),
+    ],
+)
+def test_a_file_in_the_place_of_a_folder_is_named(box, host, text, file, message):
+    box.write(file, "")
+    box.declare(host, text)
+    message += " in its path is a file, and must be a folder"
+    assert message in box.refused("apply", "--yes")
+    assert message.partition(": ")[2] in box.run("verify", status=1).out
+
+
 def test_gemini_can_be_set_to_read_agents_md(box):
     box.write(".gemini/settings.json", {"context": {"fileName": ["AGENTS.md"]}})
     box.declare("gemini-cli codex", STYLE)

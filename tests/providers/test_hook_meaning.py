@@ -74,6 +74,20 @@ def test_a_projects_files_are_the_same_on_windows(box):
     assert "uses PowerShell on Windows" in box.run("explain", "--host", "codex").out
 
 
+@pytest.mark.parametrize("host", ["factory", "augment"])
+def test_a_line_that_cmd_cannot_run_is_a_stated_difference(box, host):
+    def is_said(platform, command, more=""):
+        box.platform = platform
+        box.declare(host, hook(command, more))
+        return "uses cmd.exe on Windows" in box.run("explain").out
+
+    line = "python scripts/g.py"
+    assert is_said("windows", line)
+    assert not is_said("linux", line)
+    assert not is_said("windows", "npm test")
+    assert not is_said("windows", line, f'override.{host}.command = "{line}"')
+
+
 @pytest.mark.parametrize(
     ("line", "command"),
     [

@@ -168,3 +168,56 @@ def test_no_backup_lies_in_a_folder_whose_every_file_a_host_loads_as_a_rule(box)
         box.run("apply", "--global", "--yes")
     names = sorted(path.name for path in (box.home / ".roo/rules").iterdir())
     assert names == ["aletheia.md", "mine.md"]
+
+
+@pytest.mark.parametrize(("host", "folder"), [("roo-code", ".roo"), ("augment", ".augment")])
+def test_the_users_own_rules_are_imported_and_not_copied_beside_themselves(box, host, folder):
+    box.write(f"~/{folder}/rules/mine.md", "Mine.\n")
+    box.run("import", "--global", "--yes")
+    declared = tomli.loads(box.read("~/.config/aletheia/aletheia.toml"))
+    assert declared["rules"] == {"mine": {"file": f"~/{folder}/rules/mine.md"}}
+    box.apply("--global")
+    assert not box.path(f"~/{folder}/rules/aletheia.md").exists()
+
+
+@pytest.mark.parametrize(("host", "folder"), [("roo-code", ".roo"), ("augment", ".augment")])
+def test_a_host_that_reads_its_own_rule_and_a_copy_is_said_to(box, host, folder):
+    box.write(f"{folder}/rules/mine.md", "Mine.\n")
+    box.declare(f"{host} codex", f'rules.mine.file = "{folder}/rules/mine.md"')
+    assert "gets it more than once" in said(box, host)[1]
+
+
+@pytest.mark.parametrize(
+    ("folder", "mode", "line"),
+    [
+        (".augment/rules", "always_apply", "Use hooks."),
+        (".augment/rules", "agent_requested", "when this applies: React"),
+        (".augment/rules", "manual", "only when the user asks"),
+        ("notes", "manual", "Use hooks."),
+    ],
+)
+def test_augments_type_says_when_a_rule_applies(box, folder, mode, line):
+    box.write(f"{folder}/a.md", f"---\ntype: {mode}\ndescription: React\n---\nUse hooks.\n")
+    box.declare("codex", f'rules.a.file = "{folder}/a.md"')
+    box.apply()
+    assert line in box.read("AGENTS.md")
+
+
+@pytest.mark.parametrize("fields", [{}, {"type": "command"}])
+def test_an_openhands_hook_is_imported_with_or_without_its_type(box, fields):
+    own = json.dumps({"stop": [{"hooks": [{**fields, "command": "check"}]}]})
+    box.write(".openhands/hooks.json", own)
+    box.run("import", "--yes")
+    declared = tomli.loads(box.read("aletheia.toml"))
+    assert declared["hooks"] == {"check": {"event": "stop", "command": "check"}}
+    box.apply()
+    box.run("verify", "--strict")
+    assert box.read(".openhands/hooks.json") == own
+
+
+def test_a_server_in_another_of_continues_files_is_imported_and_stays_there(box):
+    box.write(".continue/mcpServers/notes.json", '{"mcpServers": {"notes": {"command": "n"}}}')
+    box.run("import", "--yes")
+    assert tomli.loads(box.read("aletheia.toml"))["mcp"] == {"notes": {"command": "n"}}
+    box.apply()
+    assert not box.path(".continue/mcpServers/mcp.json").exists()

@@ -65,6 +65,17 @@ def test_factorys_hook_follows_the_user_into_the_file_that_wins(home, theirs):
     assert home.commands("~/.factory/settings.json", "hooks", "Stop") == ["my-hook"]
 
 
+def test_verify_tells_an_entry_that_moves_from_one_that_is_no_longer_declared(home):
+    def detail():
+        found = home.run("verify", "--global", "--json", status=1).json["resources"]
+        (orphan,) = (f for f in found if (f["status"], f["hosts"]) == ("orphan", ["factory"]))
+        return orphan["detail"]
+
+    assert detail() == "moves to ~/.factory/settings.json"
+    home.replace("~/.config/aletheia/aletheia.toml", '"notify done"', '"a"\nenabled = false')
+    assert detail() == "no longer declared"
+
+
 def test_a_hook_that_changes_as_it_moves_settles_at_once(home):
     home.replace("~/.config/aletheia/aletheia.toml", "notify done", "notify all")
     home.settle()

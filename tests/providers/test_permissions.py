@@ -140,6 +140,82 @@ def test_in_opencode_a_later_allow_is_drift_unless_it_is_an_exception(box, patte
     assert details(box, "careful", "opencode")[0] == ("same" if is_drift else "differs")
 
 
+@pytest.mark.parametrize("ours", [{}, {"permission": {"bash": {"ls *": "allow"}}}])
+@pytest.mark.parametrize(
+    ("theirs", "rule"), [("allow", "bash"), ({"git *": "allow"}, "bash(git *)")]
+)
+def test_in_opencode_an_allow_in_its_folder_is_said_to_win(box, ours, theirs, rule):
+    box.write("opencode.json", ours)
+    box.write(".opencode/opencode.jsonc", {"permission": {"bash": theirs}})
+    box.declare("opencode", CAREFUL)
+    said = f"lets your later rule `{rule}` in .opencode/opencode.jsonc win over it"
+    assert said in box.apply().text
+    assert box.data(".opencode/opencode.jsonc") == {"permission": {"bash": theirs}}
+    result, why = details(box, "careful", "opencode")
+    assert (result, said in why) == ("differs", True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "wins"),
+    [
+        ({"tools": {"bash": True}}, True),
+        ({"permission": {"bash": "ask"}}, True),
+        ({"permission": "allow"}, True),
+        ({"permission": {"bash": {"git push *": "deny", "git *": "allow"}}}, True),
+        ({"permission": {"bash": {"git *": "allow", "git push *": "deny"}}}, False),
+        ({"permission": {"bash": {"git *": "allow", "*": "deny"}}}, False),
+        ({"tools": {"bash": True}, "permission": {"bash": "deny"}}, False),
+        ({"tools": {"bash": False, "write": True}}, False),
+        ({"tools": ["bash"], "permission": [1]}, False),
+    ],
+)
+@pytest.mark.parametrize("in_config", [True, False])
+def test_in_opencode_an_agents_own_permissions_are_said_to_win(box, keys, wins, in_config):
+    if in_config:
+        box.write("opencode.json", {"agent": {"a": keys, "b": keys, "c": "odd"}})
+    else:
+        front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in keys.items())
+        for name in "ab":
+            box.write(f".opencode/agents/{name}.md", f"---\n{front}---\nWork.\n")
+        box.write(".opencode/agents/c.md", b"\xff")
+    box.declare("opencode", CAREFUL)
+    box.apply()
+    said = "lets the permissions of your agent `a` and 1 more win over it"
+    result, why = details(box, "careful", "opencode")
+    assert (result, said in why) == ("differs" if wins else "same", wins)
+
+
+@pytest.mark.parametrize("file", ["kilo.json", ".kilo/kilo.json"])
+def test_kilo_reads_our_rules_for_opencode_too_and_they_cancel_nothing(box, file):
+    box.write(file, {})
+    box.declare("opencode kilo", CAREFUL + ROUTINE)
+    box.apply()
+    assert box.data(file)["permission"] == box.data("opencode.json")["permission"]
+    assert details(box, "careful", "kilo")[0] == "same"
+
+
+@pytest.mark.parametrize("came_first", [False, True])
+@pytest.mark.parametrize("command", ["git", "git push"])
+def test_in_opencode_a_personal_allow_does_not_cancel_the_teams_deny(box, command, came_first):
+    box.write("aletheia.local.toml", ROUTINE.replace('"git"', f'"{command}", "ls"'))
+    if came_first:
+        box.declare("opencode", "")
+        box.apply()
+    box.declare("opencode", CAREFUL)
+    box.apply()
+    assert box.data(".opencode/opencode.json")["permission"] == {"bash*": {"ls *": "allow"}}
+    assert details(box, "careful", "opencode")[0] == "same"
+    why = details(box, "routine", "opencode")[1]
+    assert "win over your deny `bash(git push *)` in opencode.json" in why
+
+
+def test_in_opencode_a_deny_in_its_folder_needs_no_protection(box):
+    box.write(".opencode/opencode.jsonc", {"permission": {"bash": {"git push *": "deny"}}})
+    box.declare("opencode", ROUTINE)
+    box.apply()
+    assert box.data("opencode.json")["permission"] == {"bash*": {"git *": "allow"}}
+
+
 @pytest.mark.parametrize("theirs", [{"*": "deny"}, {"bash": "deny"}])
 def test_in_opencode_no_allow_is_put_after_a_deny_of_the_whole_tool(box, theirs):
     box.write("opencode.json", {"permission": theirs})

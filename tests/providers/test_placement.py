@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aletheia.providers import placement
+from aletheia.providers import hosts, placement
 from aletheia.providers.kinds.skills import rendering as skills
 from aletheia.providers.placement import ExistingFiles, HostView
 
@@ -42,3 +42,12 @@ def test_forty_files_that_hosts_share_in_pairs_each_get_the_rule_once(box):
     box.declare(" ".join(hosts), "".join(tables) + 'rules.a.text = "Be brief."')
     box.apply()
     assert [box.read(file).count("Be brief.") for file in set(hosts.values())] == [1] * 40
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sweep_gives_a_command_the_same_skill_folders(box, monkeypatch, seed):
+    box.declare(" ".join(random.Random(seed).sample(hosts.IDS, 7)), '[commands.go]\ntext = "Go."')
+    monkeypatch.setattr(placement, "_FEW", 99)
+    best = box.run("plan", "--json").json["changes"]
+    monkeypatch.setattr(placement, "_FEW", 0)
+    assert box.run("plan", "--json").json["changes"] == best

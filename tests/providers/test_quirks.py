@@ -44,6 +44,13 @@ def test_amp_gets_rules_in_the_file_that_a_new_one_would_hide(box, name):
     assert not box.path("AGENTS.md").exists()
 
 
+@pytest.mark.parametrize(("host", "step"), [("amp", "mcp approve NAME`"), ("trae", "its settings")])
+def test_an_approval_that_cannot_be_seen_is_still_named_after_apply(box, host, step):
+    box.declare(host, 'mcp.notes.command = "notes-mcp"')
+    box.apply()
+    assert f"{step}, if you have not yet." in box.run("explain").text
+
+
 @pytest.mark.parametrize("host", ["cursor", "factory", "windsurf"])
 def test_a_host_that_reads_anothers_files_gets_a_rule_and_a_skill_once(box, host):
     box.write("CLAUDE.md", "Mine.\n")

@@ -53,9 +53,9 @@ def store(args: argparse.Namespace, *, create: bool = False) -> Iterator["Store"
         yield found
 
 
-def report(args: argparse.Namespace, lines: list[str], **data: Any) -> int:
+def report(args: argparse.Namespace, text: str | list[str], **data: Any) -> int:
     if args.json:
         console.as_json({"format": 1, **data})
     else:
-        console.result(lines)
+        console.result(text.split("\n") if isinstance(text, str) else text)
     return 0

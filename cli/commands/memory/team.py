@@ -119,4 +119,4 @@ def _call(name: str, args: argparse.Namespace) -> int:
     with shared.translated():
         console.warnings(problems(args.dir))
         text = tool(**{key: v for key, v in vars(args).items() if key in known and v is not None})
-    return shared.report(args, text.split("\n"), result=text)
+    return shared.report(args, text, result=text)

@@ -50,11 +50,13 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
     spare -= {h for h in copies if not (copies[h].content or placer.hosts[h].dialect.skill_hides)}
     welcome = spare | {view.host for view in audience}
 
-    def cost(_: ExistingFiles, __: Sequence[HostView], places: frozenset[Path]) -> tuple[int, ...]:
+    def cost(
+        among: ExistingFiles, served: Sequence[HostView], places: frozenset[Path]
+    ) -> tuple[int, ...]:
         return (
-            sum(bool(view.loads(places)) for host, view in views.items() if host not in welcome),
+            sum(bool(view.loads(places)) for view in among.views if view.host not in welcome),
             len(places),
-            sum(placement.rank(view, places) for view in audience),
+            sum(placement.rank(view, places) for view in served),
         )
 
     existing = ExistingFiles(list(views.values()), frozenset(), frozenset())

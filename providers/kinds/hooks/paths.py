@@ -38,6 +38,8 @@ def words(line: str) -> Iterator[tuple[str, bool]]:
 
 def relative(line: str) -> list[str]:
     """The words that name a file by the current folder."""
+    if "/" not in line and "." not in line:
+        return []
     return [
         word
         for word, is_program in words(line)

@@ -198,6 +198,11 @@ class Translation:
         line = paths.for_host(workspace, dialect, self.hook)
         if line == self.hook.command and not line.lstrip('"').startswith("./"):
             return line
+        is_cmd = workspace.machine.platform == "windows" and dialect.windows_name == "cmd.exe"
+        if is_cmd and workspace.project and "$" in line:
+            self.differences.append(
+                "uses cmd.exe on Windows, which cannot run the line that finds a project's script"
+            )
         # A spelling that the file has already is kept, if it reaches the same script.
         written = list(self._written(event))
         meant = paths.from_host(workspace, dialect, line)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class Servers(Kind[Server]):
     name = "mcp"
+    sees_approval = False
     noun = "server"
     implied = (
         *(("type", "stdio"), ("type", "local"), ("transport", "stdio")),

@@ -65,8 +65,9 @@ def _texts(server: Server) -> list[str]:
 
 def portable(workspace: Workspace, server: Server) -> Server:
     """The server with no `~` and no `${dir:source}`, and in user scope with absolute paths."""
+    if not (server.cwd or any(t.startswith(("~", ".")) or "${dir:" in t for t in _texts(server))):
+        return server
     source = references.source_folder(workspace, server)
-
     local = {*_local([server.command, *server.args]), server.cwd}
 
     def explicit(text: str) -> str:

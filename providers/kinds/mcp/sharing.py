@@ -6,7 +6,7 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds.mcp import native_fields, rendering
+from aletheia.providers.kinds.mcp import rendering
 from aletheia.resources.values import merged
 
 
@@ -35,6 +35,8 @@ def name_limits(desired_state: DesiredState, name: str, server: Server) -> None:
     """Say where a switch, a filter or a transport under `override` does not reach a host."""
     if not (server.override and server.enabled):
         return
+    from aletheia.providers.kinds.mcp import native_fields
+
     files = _files(desired_state, name)
     written = {file for host, file in files.items() if server.is_for(host)}
     for host, file in files.items():

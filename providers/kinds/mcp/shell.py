@@ -32,7 +32,8 @@ def to_root(file: str) -> str:
 
 def has_folder(text: str, known: tuple[str, ...] = ()) -> bool:
     """Does it refer to a folder besides the `known` ones?"""
-    return any(isinstance(p, NamedFolder) and p.name not in known for p in references.parts(text))
+    parts = references.parts(text) if "${dir:" in text else ()
+    return any(isinstance(part, NamedFolder) and part.name not in known for part in parts)
 
 
 def wrapped(name: str, server: Server, start: str, known: tuple[str, ...]) -> Server:

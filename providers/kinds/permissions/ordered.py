@@ -14,7 +14,7 @@ from attrs import evolve
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.hooks.paths import offset
-from aletheia.providers.kinds.permissions import ordering
+from aletheia.providers.kinds.permissions import ordering, overruling
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Claim,
@@ -29,7 +29,7 @@ from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import Table, Value, lookup
+from aletheia.resources.values import KeyPath, Table, Value, lookup
 
 _TOOLS: dict[Subject, str] = {"shell": "bash", "read": "read", "edit": "edit"}
 _SUBJECTS = {name + end: subject for subject, name in _TOOLS.items() for end in ("", "*")}
@@ -37,6 +37,8 @@ _SUBJECTS = {name + end: subject for subject, name in _TOOLS.items() for end in 
 _BUILT_IN = ("external_directory", "doom_loop", "apply_patch", "plan_enter", "plan_exit")
 #: A table of patterns under one of these stops the host from starting.
 _PLAIN = ("webfetch", "websearch", "codesearch", "todowrite", "todoread", "question", "doom_loop")
+#: More ranks than the rules of one file can take up.
+_FILE = 10**6
 
 
 class OrderedForm(Form):
@@ -56,7 +58,7 @@ class OrderedForm(Form):
             found |= {(tool, p): w for p, w in value.items()} if is_table else {(tool,): value}
         rules = {k: self.effects[w] for k, w in found.items() if str(w) in self.effects}
         plain = {_plain(keys): effect for keys, effect in rules.items()}
-        for rank, (keys, effect) in enumerate(rules.items()):
+        for rank, (keys, effect) in enumerate(rules.items(), _FILE * self._position(file)):
             clauses = self._meaning(_plain(keys), effect, plain)
             yield self._rule(file, effect, keys)._replace(clauses=clauses, rank=rank)
 
@@ -79,15 +81,32 @@ class OrderedForm(Form):
         if isinstance(table, str):
             raise UnsupportedError(f"has one word under `{self.dialect.key[0]}`, and not a table")
         rules = [self._placed(clause.effect, keys) for keys in found]
-        for rule in (rule for rule in rules if rule.resource not in self._files):
-            for other in self.present:
-                is_apart = other.resource.holder != rule.resource.holder
+        for rule in (rule for rule in rules if rule.file == self.file):
+            for other in self._before(rule):
                 is_looser = (
                     other.effect == "deny" != rule.effect and other.own not in self._defaults
                 )
-                if is_apart and is_looser and rule.reach.overlaps(other.reach):
-                    raise UnsupportedError(f"would let it win over your deny `{other.own}`")
+                if is_looser and rule.reach.overlaps(other.reach):
+                    where = f" in {self.workspace.label(other.file)}" * (other.file != rule.file)
+                    raise UnsupportedError(f"would let it win over your deny `{other.own}`{where}")
         return Spelling(rules, is_broader)
+
+    def _before(self, rule: NativeRule) -> Iterator[NativeRule]:
+        """The rules that this one may come after, wherever in its table it is put."""
+        if rule.resource not in self._files:
+            yield from (
+                r for r in self.present if r.file == rule.file and _table(r) != _table(rule)
+            )
+        for rules in self._earlier:
+            # A rule that both files have keeps its place in the first.
+            if (rule.resource, rule.effect) not in ((r.resource, r.effect) for r in rules):
+                yield from rules
+
+    @cached_property
+    def _earlier(self) -> list[list[NativeRule]]:
+        """The rules of each file that is merged before ours. For a personal file, the team's."""
+        files = self._merged[: self._position(self.file)]
+        return [list(self.read(file, self.workspace.data(file, "json"))) for file in files]
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         self._moved = ordering.moves(self.present, claims)
@@ -109,11 +128,20 @@ class OrderedForm(Form):
             if rule.reach.subject in ("read", "edit") and rule.reach.stem:
                 yield name, "finds a path from the project's root only in a git repository"
         for name, rule, _ in (claim for claim in claims if foreign and not claim.is_own):
-            table = [r.rank for r in self.present if r.resource.holder == rule.resource.holder]
+            table = [r.rank for r in self.present if _table(r) == _table(rule)]
             is_settled = rule.place in ranks and rule.place not in self._moved
-            rank = ranks[rule.place] if is_settled else max(table, default=len(ranks))
-            for other in (other for other in foreign if other.cancels(rule._replace(rank=rank))):
+            last = max(table, default=_FILE * self._position(rule.file) + len(ranks))
+            placed = rule._replace(rank=ranks[rule.place] if is_settled else last)
+            for other in (o for o in foreign if o.file == rule.file and o.cancels(placed)):
                 yield name, f"lets your later rule `{other.own}` win over it"
+        yield from overruling.caveats(self, self._merged, claims)
+
+    def _position(self, file: Path) -> int:
+        return self._merged.index(file) if file in self._merged else 0
+
+    @cached_property
+    def _merged(self) -> list[Path]:
+        return self.provider.in_scope(self.workspace, self.dialect.merged)
 
     @cached_property
     def _offset(self) -> str | None:
@@ -189,6 +217,10 @@ class OrderedForm(Form):
             if keys in found and not is_broader and all(rules.get(k) == effect for k in found):
                 return (clause,)
         return ()
+
+
+def _table(rule: NativeRule) -> tuple[Path, KeyPath]:
+    return rule.file, rule.resource.holder
 
 
 def _plain(keys: tuple[str, ...]) -> tuple[str, ...]:

@@ -66,7 +66,8 @@ def dialect_of(workspace: Workspace, path: Path, folder: str) -> Rules | None:
         personal = [provider.personal.rules] * bool(provider.personal.rules)
         if path in provider.paths(workspace, (*spec.places, *spec.also, *personal)):
             return Rules(globs="")
-        for rules, suffix in map(_folder, provider.paths(workspace, spec.scoped)):
+        own = spec.scoped or [place for place in spec.places if place in spec.also]
+        for rules, suffix in map(_folder, provider.paths(workspace, own)):
             if rules in path.parents and path.name.endswith(suffix):
                 return provider.rules
     return None

@@ -16,6 +16,7 @@ from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table, lookup
 
 _IMPORT = deferred(r"^(?:[^`\n]* |[ \t]*+)@([\w./~-]+\.md)\b", re.MULTILINE)
+_SHARED = "AGENTS.md"
 
 
 @lru_cache(maxsize=256)
@@ -87,8 +88,25 @@ class InstructionFiles:
         """For a file of our own, its folder is enough."""
         workspace = self._workspace
         if is_own_file(place):
-            return workspace.has(place.parent) and not workspace.disk.is_file(place.parent)
+            return workspace.has(place.parent)
         return place in workspace.expected or workspace.disk.is_file(place)
+
+    def _usable(self, provider: Provider, spec: Instructions) -> list[str]:
+        """Its places, but none below a file. Many keep their rules in a file `.cursor/rules`."""
+        workspace = self._workspace
+        free = [
+            template
+            for template in spec.places
+            if not any(
+                workspace.disk.is_file(path.parent)
+                for path in provider.paths(workspace, [template])
+            )
+        ]
+        certain = [template for template in spec.places if not template.endswith("?")]
+        if set(certain).isdisjoint(free):
+            # With nowhere else to go, the planner says what is in the way.
+            free += [_SHARED] if certain and _SHARED in spec.also else certain
+        return free
 
     def _named_in_settings(self, provider: Provider, spec: Instructions) -> tuple[str, ...]:
         key, settings = provider.rules and provider.rules.named_by, provider.settings
@@ -110,7 +128,7 @@ class InstructionFiles:
     def _view(self, provider: Provider, spec: Instructions) -> HostView:
         workspace = self._workspace
         places: list[Path] = []
-        for template in spec.places:
+        for template in self._usable(provider, spec):
             for path in provider.paths(workspace, [template]):
                 if not template.endswith("?") or self._is_there(path):
                     real = self._named(path)

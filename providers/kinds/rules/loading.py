@@ -16,10 +16,10 @@ from aletheia.resources.models import frozen
 from aletheia.resources.values import Table, Value
 
 GLOB_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
-#: What the values of `alwaysApply`, `trigger` and `inclusion` come to.
+#: What the values of `alwaysApply`, `trigger`, `inclusion` and `type` come to.
 _MODES = {
-    **dict.fromkeys(("true", "always", "always_on"), "always"),
-    **dict.fromkeys(("model_decision", "auto"), "model"),
+    **dict.fromkeys(("true", "always", "always_on", "always_apply"), "always"),
+    **dict.fromkeys(("model_decision", "auto", "agent_requested"), "model"),
     **dict.fromkeys(("false", "glob", "filematch"), "globs"),
     "manual": "user",
 }
@@ -95,8 +95,9 @@ def _tidy(text: str) -> str:
 def _scoped(rule: LoadedRule, front: Table, dialect: Rules | None) -> LoadedRule:
     """Keys in the declaration win. In a host's own file, only that host's keys count."""
     glob_keys = (dialect.globs,) if dialect else GLOB_KEYS
-    mode_keys = [k for k in _MODE_KEYS if k in front and (not dialect or k in dialect.always)]
-    modes = {key: _MODES.get(_plain(front[key]).lower()) for key in mode_keys}
+    # Outside a host's folder, `type` could mean anything.
+    mode_keys = [k for k in (*_MODE_KEYS, "type") if k in dialect.always] if dialect else _MODE_KEYS
+    modes = {key: _MODES.get(_plain(front[key]).lower()) for key in mode_keys if key in front}
     mode = next(filter(None, modes.values()), "")
     understood = {*glob_keys, *_LABELS, *filter(modes.get, modes)}
     rule = evolve(

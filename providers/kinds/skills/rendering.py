@@ -1,8 +1,9 @@
 """Declared skills, copied into the fewest folders that reach their hosts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -13,7 +14,7 @@ from aletheia.providers.kinds.skills import copies
 from aletheia.providers.kinds.skills.loading import LoadedSkill
 from aletheia.providers.placement import ExistingFiles, HostView
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.values import same
+from aletheia.resources.values import Table, same
 from aletheia.resources.whole_file import WholeFile
 
 
@@ -92,3 +93,10 @@ def _cost(
         sum(len(got[host]) for host in hosts),
         sum(placement.rank(view, places) for view in audience),
     )
+
+
+class Bundle(NamedTuple):
+    """A `LoadedSkill`'s folder and files, as the first release's `providers.desire` takes them."""
+
+    source: Path | None
+    files: Mapping[str, Table]

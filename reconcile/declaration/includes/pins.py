@@ -11,7 +11,6 @@ from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError
 from aletheia.state.fetched import addresses, store
 from aletheia.state.fetched.addresses import Address
-from aletheia.state.future import FutureReader
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin
 
@@ -34,8 +33,7 @@ class Pins:
         if self._pinning.saved:
             return self._pinning.saved
         stored, _ = self._scope.stored(self._reader)
-        is_over = isinstance(self._reader, FutureReader)
-        journal = None if is_over else self._scope.interrupted(self._reader)
+        journal = None if self._reader.is_after_run else self._scope.interrupted(self._reader)
         return journal.pins(stored) if journal else stored.pins
 
     def keep(self, name: str) -> None:
@@ -124,6 +122,7 @@ class Pins:
 
     def _remote(self, address: Address) -> "Remote":
         if self._pinning.offline:
+            self._pinning.missed += 1
             raise AletheiaError("not-fetched", f"{address.shown} has not been fetched")
         from aletheia.state.fetched.remotes import Remote
 

@@ -1,0 +1,97 @@
+"""A first `verify` is quick by what it does not load, and that changes none of its results."""
+
+import copy
+import json
+import random
+import sys
+import tomllib
+
+import pytest
+
+from aletheia.cli import postponed
+from aletheia.providers.declarations import Declaration
+from aletheia.reconcile.declaration import mistakes
+from aletheia.resources.errors import AletheiaError
+from aletheia.resources.scaffold import Scaffold
+from aletheia.resources.values import flatten, lookup
+from aletheia.state import exact
+from aletheia.state.records import Record
+from tests import lived_in
+from tests.providers.test_expected import EXPECTED
+
+#: Runs the command, and ends with the names of the modules whose code has run.
+LISTING = """import atexit, os, sys
+from aletheia.cli import start
+os._exit = sys.exit
+atexit.register(lambda: print(*(n for n, m in sys.modules.items() if "__builtins__" in vars(m))))
+start.run()"""
+UNUSED = {"cattrs", "deepdiff", "filelock", "structlog", "tomlkit", "ruamel.yaml", "subprocess"}
+VALUES = ["a", "stop", "", 1, 1.5, True, None, [], ["a"], ["shell"], [1], [["a"]], {}, {"a": "b"}]
+VALUES += [{"a": 1}, {"a": {"b": 1}}, {1: "a"}, {"command": "a"}]
+
+
+def loaded(box, *args):
+    return set(box.spawn(*args, command=[sys.executable, "-c", LISTING]).out.split())
+
+
+def test_verify_loads_no_library_that_it_has_no_use_for(box):
+    lived_in.lay(box)
+    box.declare(lived_in.HOSTS, lived_in.EVERYTHING)
+    assert loaded(box, "apply", "--yes") >= {"cattrs", "inspect", "filelock", "tomlkit"}
+    found = loaded(box, "verify")
+    assert "attrs" in found
+    assert not found & (UNUSED | {*postponed.MODULES} - {"ipaddress"})  # an editable install has it
+
+
+def test_a_postponed_module_is_whole_when_it_is_used(box):
+    program = (
+        "from aletheia.cli import postponed; postponed.install(); import attrs, tokenize\n"
+        "from inspect import signature\n"
+        "print(attrs.validators.gt(1).bound, tokenize.open.__name__, signature(len))"
+    )
+    assert box.spawn(command=[sys.executable, "-c", program]).out == "1 open (obj, /)\n"
+
+
+def outcome(structure, *arguments):
+    try:
+        return repr(structure(*arguments))
+    except (TypeError, KeyError, AletheiaError):
+        return None
+
+
+def samples(box, model):
+    if model is Declaration:
+        text = (EXPECTED / "aletheia.toml").read_text(encoding="utf-8")
+        return [{"hosts": ["codex"], **tomllib.loads(text)}]
+    box.declare(lived_in.HOSTS, lived_in.EVERYTHING)
+    box.apply()
+    rows = map(json.loads, box.read("aletheia.lock").splitlines())
+    return [row for row in rows if ("address" if model is Record else "made") in row]
+
+
+@pytest.mark.parametrize("model", [Declaration, Record, Scaffold])
+def test_data_is_read_as_cattrs_reads_it(box, model):
+    chance, rows, taken = random.Random(1), samples(box, model), set()
+    for _ in range(500):
+        data = copy.deepcopy(chance.choice(rows))
+        field = chance.choice(list(flatten(data)))
+        *above, key = field[: chance.randint(1, len(field))]
+        table = lookup(data, above)
+        if chance.random() < 0.2:
+            del table[key]
+        else:
+            table[chance.choice([key, key, key, "origin", "other"])] = chance.choice(VALUES)
+        expected = outcome(mistakes.structure, data, model, ())
+        assert outcome(exact.structure, data, model) == expected, data
+        taken.add(expected is not None)
+    assert taken == {True, False}
+
+
+def test_a_program_gets_classes_that_are_whole_from_the_start(box):
+    program = """import attrs
+from aletheia.reconcile import Finding, Scope
+@attrs.define
+class Tagged(Scope):
+    tag: str = "t"
+print(Tagged.project(".").tag, Finding.__match_args__[0])"""
+    assert box.spawn(command=[sys.executable, "-c", program]).out == "t status\n"
