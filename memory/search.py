@@ -19,7 +19,7 @@ _STOP_WORDS: Final = frozenset(
     your""".split()  # noqa: SIM905
 )
 _MAX_TERMS: Final = 12
-#: How many matches are scored. It bounds a query's time, however large the store.
+#: How many matches one pass over the index scores. It bounds a query's time in a large store.
 _BUDGET: Final = 1500
 #: An answer follows its question, and a fix the failure, often without repeating their words.
 _FROM_PREVIOUS: Final = 0.4

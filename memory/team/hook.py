@@ -144,15 +144,11 @@ class _Call:
 
     def _for_files(self) -> str:
         notes, depth = self._unseen(), self.settings.number("recall.minScopeDepth")
+        distinct = {note.scope for note in notes if note.scope}  # many memories share one
         found: dict[str, set[str]] = {}
         for path in self._relative(self.event.paths):
-            for note in notes:
-                if (
-                    note.scope
-                    and scopes.covers(note.scope, path)
-                    and scopes.depth(note.scope) >= depth
-                ):
-                    found.setdefault(path, set()).add(note.id)
+            if met := {s for s in distinct if scopes.covers(s, path) and scopes.depth(s) >= depth}:
+                found[path] = {note.id for note in notes if note.scope in met}
         if not found:
             return ""
         total, names = len(set().union(*found.values())), index.one_line(", ".join(found))
