@@ -88,6 +88,9 @@ def measure(repository, totals):
     with tempfile.TemporaryDirectory() as scratch:
         trial = Trial(repository, Sandbox(scratch))
         host = copies.new_host(trial.root)
+        if not host:
+            print(f"{repository.name}: not counted, since it has {' and '.join(arrival.HOSTS)}")
+            return []
         left, missing = trial.undeclared(), trial.not_reaching(host)
     expressible = [item for item in trial.items if arrival.can_express(host, item)]
     parts = {"items": trial.items, "left": left, "expressible": expressible, "missing": missing}

@@ -42,7 +42,9 @@ def lay(repository, box):
 
 
 def new_host(root):
-    return next(host for host, own in arrival.HOSTS.items() if not (root / own["folder"]).exists())
+    """None if the repository has them all."""
+    unused = (host for host, own in arrival.HOSTS.items() if not (root / own["folder"]).exists())
+    return next(unused, None)
 
 
 def contents(root):
