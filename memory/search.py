@@ -108,6 +108,8 @@ def _matches(
         counted = counted[fitting:]
         common = " OR ".join(term for _, term in counted)
         for match in [f"({rare}) AND ({common})", rare] if common else [rare]:
-            for row in db.execute(select, parameters | {"match": match}):
-                found.setdefault(row[0], row[1:])
+            rows = db.execute(select, parameters | {"match": match}).fetchall()
+            found = {row[0]: row[1:] for row in rows} | found
+            if len(rows) == _BUDGET:  # another pass would double the time for weaker matches
+                break
     return found

@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from aletheia.memory import database
+from aletheia.memory.store import opened
+
 TEXTS = [
     "数据库连接超时需要重试三次",
     "データベースの接続がタイムアウトしました",
@@ -62,6 +65,17 @@ def test_each_match_comes_once_while_hooks_write(box, send):
     assert sorted(seen) == list(range(1, 101))
     for query, key in (("other", after[1]), ("quokka", "../memory.db"), ("quokka", "1.5_3")):
         assert "first page" in box.run("search", query, "--after", key, status=2).err
+
+
+@pytest.mark.parametrize(("with_both", "with_one"), [(1499, ["quokka"]), (1500, [])])
+def test_matches_of_both_words_can_use_up_a_search(tmp_path, with_both, with_one):
+    with opened(str(tmp_path), create=True) as store:
+        with database.writing(store.db):
+            note = {"project": 1, "host": "cli", "kind": "note", "type": "note", "at": 0}
+            for text in ["quokka wombat"] * with_both + ["wombat"] * 200 + ["quokka"]:
+                database.insert(store.db, note | {"title": text, "text": text})
+        texts = [memory.text for memory in store.search("quokka wombat", limit=2000).items]
+    assert sorted(texts) == with_one + ["quokka wombat"] * with_both
 
 
 def test_the_user_and_the_model_are_told_which_pins_do_not_fit(box, send):
