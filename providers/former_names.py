@@ -28,6 +28,17 @@ _RENAMED = {
     "Survey": "InstructionFiles",
     "Target": "ManagedFile",
 }
+#: For a moved module, the names that it lost, by the module that has them now.
+_HANDED_ON = {
+    "reconcile.amending": {
+        "providers.kinds.draft": "unused",
+        "reconcile.reporting.amendments": "describe",
+    },
+    "reconcile.changes": {"reconcile.reporting.shown_values": "masked masked_before"},
+    "reconcile.planner": {"reconcile.planning.steps": "Action"},
+    "reconcile.plans": {"reconcile.writing.plan": "Work"},
+    "reconcile.verification": {"reconcile.reporting.findings": "Status"},
+}
 
 
 def _new_name(name: str) -> str | None:
@@ -53,6 +64,10 @@ class _Finder:
         for old, name in _RENAMED.items():
             if hasattr(new, name):
                 setattr(new, old, getattr(new, name))
+        for home, names in _HANDED_ON.get(module.__name__.removeprefix("aletheia."), {}).items():
+            for name in names.split():
+                setattr(new, name, getattr(import_module(f"aletheia.{home}"), name))
+        import_module("aletheia.providers.former_keywords").accept_in(new)
         sys.modules[module.__name__] = new
 
 

@@ -136,6 +136,29 @@ for desired in desire(site, [hosts.built_in("codex")], declaration, bundles):
     ]
 
 
+def test_the_names_and_keywords_of_a_moved_module_still_work(box):
+    box.declare("codex", "")
+    program = """
+from aletheia.providers import commands, hosts
+from aletheia.providers.instructions import Survey
+from aletheia.reconcile import Scope
+from aletheia.reconcile.amending import describe, unused
+from aletheia.reconcile.changes import masked, masked_before
+from aletheia.reconcile.planner import Action
+from aletheia.reconcile.plans import Work
+from aletheia.reconcile.verification import Status
+from aletheia.state.reader import Reader
+
+site = Scope.project().site(Reader())
+Survey(site=site, providers=[hosts.built_in("codex")])
+print(unused("a", ["a"]), *(c.action for c in describe("f", {}, {"mcp": {"a": {"command": "a"}}})))
+print(commands.is_missing(site=site, command=str(site.source / "absent")))
+print(commands.is_missing(workspace=site, command=str(site.source / "absent")))
+"""
+    out = box.spawn(command=[sys.executable, "-c", program]).out
+    assert out.splitlines() == ["a-2 create", "True", "True"]
+
+
 def test_the_plan_says_why_a_scoped_rule_leaves_the_shared_block(tmp_path):
     box = Upgraded(tmp_path, "outdated")
     assert "rules.sql in another way, because a host that can limit" in box.apply().err
