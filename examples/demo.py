@@ -28,6 +28,8 @@ def walk(project, home):
     def files(paths):
         print(*sorted(f"  {path.relative_to(project).as_posix()}" for path in paths), sep="\n")
 
+    # Or else a repository around the temporary folder would be taken for the project.
+    (project / ".git").mkdir()
     original = contents(project)
     config = project / ".codex/config.toml"
     say("1. This project is set up for Claude Code:")

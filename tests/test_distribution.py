@@ -10,8 +10,10 @@ from tests.lived_in import EVERYTHING, HOSTS
 REPOSITORY = Path(__file__).parents[1]
 
 
-def test_the_demo_runs_to_its_end(box):
+def test_the_demo_runs_to_its_end_and_spares_a_repository_around_its_folder(box):
+    box.env["TMPDIR"], before = str(box.project), box.tree()
     said = box.spawn(command=[sys.executable, REPOSITORY / "examples/demo.py"]).out
+    assert box.tree() == before
     assert said.rstrip().endswith("Every byte of the project is as it was at the start.")
 
 
