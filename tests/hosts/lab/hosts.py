@@ -24,6 +24,8 @@ def codex(lab, prompt, _calls):
         f'projects={{{json.dumps(str(lab.project))}={{trust_level="trusted"}}}}',
         "features.plugins=false",
         "analytics.enabled=false",
+        # Its sandbox would make `/tmp/.git`, which puts every other test inside a repository.
+        "sandbox_workspace_write.exclude_slash_tmp=true",
     ]
     overrides = [word for setting in settings for word in ("-c", setting)]
     return ["exec", "--dangerously-bypass-hook-trust", *overrides, prompt]
