@@ -13,7 +13,7 @@ from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.models import frozen
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, flatten, same
+from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, flatten, same, without
 
 
 @frozen
@@ -96,7 +96,7 @@ class DesiredState:
         other = self._resources.setdefault(key, desired)
         if other is desired:
             return
-        if not same(other.value, desired.value):
+        if not same(_unlabelled(other), _unlabelled(desired)):
             who = [f"{d.kind}.{d.name} for {', '.join(d.hosts)}" for d in (other, desired)]
             raise EntryError(
                 (desired.kind, desired.name),
@@ -156,6 +156,11 @@ class DesiredState:
         self.differences[difference] = None
         if difference.warning:
             self.warn(difference.host, difference.warning)
+
+
+def _unlabelled(desired: Desired) -> Value:
+    labels = desired.resource.labels
+    return without(desired.value, labels) if labels else desired.value
 
 
 def _where(one: Desired, other: Desired) -> str:

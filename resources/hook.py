@@ -124,6 +124,7 @@ class ListedHook(FlatHook):
 
     type = "listed-hook"
     shortest_address = 4
+    labels = (("name",),)
     _event_key = "trigger"
 
     @staticmethod

@@ -36,6 +36,8 @@ class Resource:
     protect_if_edited: ClassVar[bool] = False
     #: The fewest keys that an address can have.
     shortest_address: ClassVar[int] = 0
+    #: Fields that only say which entry it is for. Entries that differ in no other can share it.
+    labels: ClassVar[tuple[Field, ...]] = ()
 
     @property
     def holder(self) -> KeyPath:

@@ -39,7 +39,11 @@ class LeftOut(NamedTuple):
 
 
 class ImportDraft:
-    """`declaration` is what is declared already, and `desired` its resources."""
+    """`declaration` is what is declared already, and `desired` its resources.
+
+    A personal table changes the team's entry of the same name. So a name that is made up starts
+    with `prefix`, and is none of the other file's, which are `reserved`.
+    """
 
     def __init__(
         self,
@@ -48,7 +52,11 @@ class ImportDraft:
         hosts: list[str],
         provider: Callable[[str], Provider],
         source: Callable[[str], Source],
+        *,
+        prefix: str = "",
+        reserved: Collection[EntryKey] = (),
     ) -> None:
+        self._prefix, self._reserved = prefix, reserved
         self.declaration, self.hosts = declaration, hosts
         self.provider, self.source, self.workspace = provider, source, source("").workspace
         self.tables: dict[EntryKey, Table] = {}
@@ -57,6 +65,8 @@ class ImportDraft:
         self.tied: list[LeftOut] = []
         #: The hosts that have each new entry now.
         self.holders: dict[EntryKey, set[str]] = {}
+        #: Each declared entry's kind and name, with a host that cannot take it.
+        self.skipped: set[tuple[str, str, str]] = set()
         #: The hosts that each declared entry reaches now, or is found in.
         self.reach: dict[EntryKey, set[str]] = {}
         for resource in desired:
@@ -66,6 +76,12 @@ class ImportDraft:
     def names(self, kind: str) -> set[str]:
         taken = [*self.declaration.entries(), *self.tables]
         return {name for other, name in taken if other == kind}
+
+    def new_name(self, kind: str, *wishes: str) -> str:
+        """For an entry that has no name in its host: the first wish that is free."""
+        taken = self.names(kind) | {name for other, name in self._reserved if other == kind}
+        *better, last = (self._prefix + wish for wish in wishes)
+        return next((name for name in better if name not in taken), unused(last, taken))
 
     def spelled(self, path: Path) -> str:
         """A host's file as the declaration names it: from its own folder, or from the home."""

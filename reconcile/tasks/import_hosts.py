@@ -32,7 +32,9 @@ def own(draft: ImportDraft) -> Reach:
         elif not is_wider or now == set(draft.hosts) or _has_own_list(draft, kind):
             reach[kind, name] = None
         else:
-            reach[kind, name] = before if is_fixed else sorted(now)
+            # It is an error for an entry to name a host that cannot take it.
+            hosts = before if is_fixed else sorted(now)
+            reach[kind, name] = [host for host in hosts if (kind, name, host) not in draft.skipped]
     return reach | {key: table.get("hosts") for key, table in draft.tables.items()}
 
 

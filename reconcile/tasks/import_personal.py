@@ -46,7 +46,9 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     }
     both = evolve(mine, **{kind: taken[kind] | getattr(mine, kind) for kind in _KINDS})
     chosen = list(dict.fromkeys([*mine.hosts, *(item.host for item in found)]))
-    draft = ImportDraft(both, inventory.desired, chosen, loaded.provider, loaded.source)
+    draft = ImportDraft(
+        both, inventory.desired, chosen, loaded.provider, loaded.source, prefix="my-"
+    )
     for kind in _KINDS:
         if own := [item for item in found if item.kind == kind]:
             kinds.named(kind).gather(draft, own)

@@ -14,7 +14,7 @@ from aletheia.providers.declarations import Declaration, EntryKey
 from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds.draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
-from aletheia.reconcile.declaration import amending
+from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict, verification
 from aletheia.reconcile.reporting.findings import Finding
@@ -43,8 +43,9 @@ class Import(NamedTuple):
 
 def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False) -> Import:
     """`hosts` limits the search to those. With `everywhere`, it names more hosts instead."""
-    inventory = Inventory(Request(scope, Selection(hosts), amend=amending.started))
+    inventory = Inventory(Request(scope, amend=amending.started))
     assert inventory.loaded is not None
+    loading.check_hosts(hosts, inventory.known_hosts)
     declaration, is_limited = inventory.loaded.declaration, bool(hosts) and not everywhere
     in_use = () if is_limited else import_search.hosts_in_use(inventory, declaration.hosts)
     chosen = list(dict.fromkeys([*declaration.hosts, *in_use, *hosts]))
@@ -106,11 +107,28 @@ def _drafted(
 ) -> ImportDraft:
     loaded = inventory.loaded
     assert loaded is not None
-    draft = ImportDraft(declaration, inventory.desired, hosts, loaded.provider, loaded.source)
+    draft = ImportDraft(
+        declaration,
+        inventory.desired,
+        hosts,
+        loaded.provider,
+        loaded.source,
+        reserved=_personal_entries(inventory),
+    )
+    draft.skipped = {
+        (d.kind, d.name, d.host) for d in inventory.differences if d.result == "skipped"
+    }
     for kind in kinds.NAMES:
         if own := [entry for entry in found if entry.kind == kind]:
             kinds.named(kind).gather(draft, own)
     return draft
+
+
+def _personal_entries(inventory: Inventory) -> set[EntryKey]:
+    scope = inventory.scope
+    data = inventory.workspace.data(scope.personal.declaration, "toml") if scope.is_shared else {}
+    tables = {kind: data[kind] for kind in kinds.NAMES if isinstance(data.get(kind), dict)}
+    return {(kind, name) for kind, names in tables.items() for name in names}
 
 
 def _imported_before(inventory: Inventory, present: Iterable[Found]) -> list[Found]:

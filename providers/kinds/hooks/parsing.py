@@ -15,7 +15,6 @@ from aletheia.providers.kinds.draft import (
     beyond,
     rendered,
     reproduces,
-    unused,
 )
 from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol, rendering
 from aletheia.providers.kinds.hooks.translation import own_fields, unmuted
@@ -65,7 +64,7 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
         # One script on several events is told apart by the event.
         words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", _event(hook, overrides))
         suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
-        name = unused(_name(hook) + suffix, draft.names("hooks"))
+        name = draft.new_name("hooks", _name(hook) + suffix)
         for host, own in overrides.items():
             if reason := _only_there(draft, hook, host, own) or _reads_one(draft, hook, overrides):
                 draft.tie(

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from aletheia.providers.declarations import Effect, Permission
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds.draft import ImportDraft, unused
+from aletheia.providers.kinds.draft import ImportDraft
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, SUBJECTS, Clause
@@ -42,10 +42,7 @@ def gather(draft: ImportDraft, found: Sequence[Found]) -> None:
         groups.setdefault((clause.effect, tuple(hosts)), []).append(clause)
     for key in sorted(groups, key=lambda key: (-STRICTNESS[key[0]], -len(key[1]), key[1])):
         effect, among = key
-        is_first = effect not in draft.names("permissions")
-        name = unused(
-            effect if is_first else "-".join([effect, *among]), draft.names("permissions")
-        )
+        name = draft.new_name("permissions", effect, "-".join([effect, *among]))
         overrides = {host: _override(forms[host], groups[key], own.get(key, [])) for host in among}
         draft.keep("permissions", name, {"effect": effect, **_lists(groups[key])}, overrides)
 
