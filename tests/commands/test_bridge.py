@@ -99,3 +99,19 @@ def test_a_secret_cannot_add_a_header(box):
         result = box.spawn(command=command, status=2)
     assert "the header Authorization would have a line break" in result.err
     assert "pear" not in result.text
+
+
+def test_a_literal_token_reaches_the_server_and_is_not_among_the_arguments(box, remote):
+    port, transport = remote
+    text = f"""
+        [mcp.notes]
+        url = "http://127.0.0.1:{port}/mcp?key={TOKEN}"
+        headers.Authorization = "Bearer {TOKEN}"
+        transport = "{transport}"
+    """
+    box.declare("claude-desktop", text, user=True)
+    box.apply("--global")
+    line, variables = line_of(box, "claude-desktop")
+    assert TOKEN not in " ".join(line)
+    box.env |= variables
+    assert '"id":"two"' in box.spawn(command=line, stdin=STDIN).out

@@ -17,13 +17,15 @@ from aletheia.providers.kinds.mcp import repairs, shell
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import Variable
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.values import Table, Value, lookup
+from aletheia.resources import masking
+from aletheia.resources.values import Field, Table, Value, lookup
 from aletheia.runtime import placeholders
 
 # -E and -P keep PYTHONPATH and the open project's own modules out.
 _LAUNCHER = ("-EPm", "aletheia.cli", "run", "mcp")
 #: How many words follow a flag, where that is not one.
 _VALUES = {"--login": 0, "--": None}
+_PRIVATE = "ALETHEIA_PRIVATE_"
 _ADDRESSES = ("url", "httpUrl", "serverUrl")
 
 
@@ -154,11 +156,19 @@ class _Arguments:
         return placeholders.escape(secret.command)
 
     def address(self, server: Server) -> list[str]:
-        args = ["--url", self._text(server.url)]
+        args = ["--url", self._unless_private(("url",), server.url)]
         args += ["--transport", "sse"] * (server.transport == "sse")
         for header, text in server.headers.items():
-            args += ["--header", f"{header}={self._text(text)}"]
+            args += ["--header", f"{header}={self._unless_private(('headers', header), text)}"]
         return args
+
+    def _unless_private(self, field: Field, text: str) -> str:
+        """A literal secret goes into a variable: other users can see a process's arguments."""
+        if references.variables(text) or not masking.is_secret(field, text):
+            return self._text(text)
+        name = f"{_PRIVATE}{sum(key.startswith(_PRIVATE) for key in self.env) + 1}"
+        self.env[name] = text
+        return placeholders.variable(name, None)
 
     def program(self, workspace: Workspace, server: Server) -> list[str]:
         words = [command_lines.program(workspace, server.command), *server.args]
@@ -208,15 +218,23 @@ def _flags(words: Sequence[str]) -> dict[str, list[str]]:
     return flags
 
 
-def _declared(text: str) -> str:
-    return placeholders.fill(text, lambda _, name, default: str(Variable(name, default)))
+def _declared(text: str, env: Mapping[str, str] | None = None) -> str:
+    def value(_sort: str, name: str, default: str | None) -> str:
+        if env and name in env and name.startswith(_PRIVATE):
+            return env[name]
+        return str(Variable(name, default))
+
+    return placeholders.fill(text, value)
 
 
 def unwrapped(server: Server, *, knows_secrets: bool = False) -> Server:
     """The inverse of `launched`. A server that does not start the launcher stays as it is."""
     if server.args[:4] != _LAUNCHER:
         return server
-    flags = {flag: list(map(_declared, texts)) for flag, texts in _flags(server.args[4:]).items()}
+    flags = {
+        flag: [_declared(text, server.env) for text in texts]
+        for flag, texts in _flags(server.args[4:]).items()
+    }
 
     if "--ask" in flags and not knows_secrets:
         raise UnsupportedError("it uses a secret, which only a declaration can name")
