@@ -24,6 +24,15 @@ def is_anchored(template: str) -> bool:
     return bool(re.match(r"[~$/\\]|\{dir\}|\w+:", template))
 
 
+class Sharing(Protocol):
+    """What git does with some paths."""
+
+    @property
+    def ignored(self) -> set[Path]: ...
+    @property
+    def committed(self) -> set[Path]: ...
+
+
 class Disk(Protocol):
     """The little that providers may ask of the file system. It never writes."""
 
@@ -43,6 +52,7 @@ class Disk(Protocol):
     def glob(self, folder: Path, pattern: str) -> Iterable[Path]: ...
     def which(self, program: str, search_path: str) -> str | None: ...
     def is_tracked(self, path: Path, root: Path, git: str | None) -> bool: ...
+    def sharing(self, paths: Iterable[Path], git: str | None) -> "Sharing": ...
     def document(self, path: Path, syntax: str) -> Document: ...
     def peek(self, path: Path) -> str:
         """A file's text, or "" if it has none that can be read."""
@@ -74,6 +84,22 @@ class Workspace:
 
     def which(self, program: str) -> str | None:
         return self.disk.which(program, self.machine.env.get("PATH", ""))
+
+    def ignored(self, paths: Iterable[Path]) -> set[Path]:
+        """Those that git ignores. A tracked file is not ignored. Ask about many at once."""
+        return self._sharing(paths).ignored
+
+    def committed(self, paths: Iterable[Path]) -> set[Path]:
+        """Those that git tracks or would add, whether they are there yet or not."""
+        return self._sharing(paths).committed
+
+    def _sharing(self, paths: Iterable[Path]) -> Sharing:
+        paths = list(paths)
+        git = self.which("git") if paths else None
+        # On Windows the current folder counts as part of PATH, and a clone could bring its own.
+        if git and self.project and self.disk.stays_within(Path(git), [self.project]):
+            git = None
+        return self.disk.sharing(paths, git)
 
     def may_open(self, path: Path) -> bool:
         return not (self.project and self.confined) or self.disk.stays_within(path, [self.project])

@@ -83,25 +83,39 @@ def _hostname() -> str:
     return os.uname().nodename if hasattr(os, "uname") else os.getenv("COMPUTERNAME", "")
 
 
-def _ignored_by_git(git: str, folder: str, *names: str) -> list[str]:
-    import subprocess
-
-    # A repository's own settings could name a program to run as its file monitor.
-    command = [git, "-c", "core.fsmonitor=", "-C", folder, "check-ignore", "--stdin", "-z"]
+def _ignored_by_git(git: str, folder: str, *names: str) -> list[str] | None:
+    """None if git does not answer. What it tracks is not ignored, nor is a folder that has some."""
     asked = b"".join(os.fsencode(f"./{name}\0") for name in names)
-    said = subprocess.run(command, input=asked, capture_output=True, check=False).stdout
-    return [os.fsdecode(name).removeprefix("./") for name in said.split(b"\0")[:-1]]
+    # With its index, git would go through all that it tracks once for each name.
+    status, said = _run_git(git, folder, ("check-ignore", "--no-index", "--stdin", "-z"), asked)
+    if status:
+        return [] if status == 1 else None
+    forced = _git(git, folder, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    tracked: set[str] = set()
+    for file in (forced or "").split("\0"):
+        name = file.lower()  # case does not count on macOS and Windows
+        while name and name not in tracked:
+            tracked.add(name)
+            name = name.rpartition("/")[0]
+    matching = (name.removeprefix("./") for name in said.split("\0")[:-1])
+    return [name for name in matching if name.lower() not in tracked]
 
 
 def _git(git: str, folder: str, *words: str) -> str | None:
+    status, said = _run_git(git, folder, words)
+    return None if status else said
+
+
+def _run_git(git: str, folder: str, words: tuple[str, ...], given: bytes = b"") -> tuple[int, str]:
     import subprocess
 
     # In a git hook these are set, and would make git answer for the repository that runs the hook.
     placing = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     env = {name: value for name, value in os.environ.items() if name not in placing}
+    # A repository's own settings could name a program to run as its file monitor.
     command = [git, "-c", "core.fsmonitor=", "-C", folder, *words]
-    done = subprocess.run(command, input=b"", capture_output=True, env=env, check=False)
-    return None if done.returncode else os.fsdecode(done.stdout)
+    done = subprocess.run(command, input=given, capture_output=True, env=env, check=False)
+    return done.returncode, os.fsdecode(done.stdout)
 
 
 _ANSWERS: "dict[str, Callable[..., Any]]" = {

@@ -13,7 +13,7 @@ from aletheia.state.answers import Question, answer, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
     from pathlib import PurePath
     from typing import Any
 
@@ -36,6 +36,7 @@ class Inputs:
     def __init__(self, *, recording: bool = False) -> None:
         self._answers: dict[Question, Any] = {}
         self._plain = {"/": True}
+        self._ignored: dict[tuple[str, str], dict[str, bool]] = {}
         self._recording = recording
         self._code: set[str] = set()
         #: Every question so far, with the summary of its answer.
@@ -63,6 +64,7 @@ class Inputs:
                 self._answers.pop((question, os.fspath(path)), None)
         else:
             self._answers.clear()
+            self._ignored.clear()
 
     def code(self) -> set[str]:
         """The files of Aletheia's own modules that have run. They are inputs too."""
@@ -153,9 +155,18 @@ class Inputs:
     def which(self, program: str, search_path: str) -> str | None:
         return self._ask("which", program, search_path) or None
 
-    def ignored_by_git(self, git: str, folder: "AnyPath", names: "Iterable[str]") -> list[str]:
-        """Those of these paths in a folder that git neither tracks nor would add."""
-        return list(self._ask("ignored_by_git", git, os.fspath(folder), *names))
+    def ignored_by_git(self, git: str, top: "AnyPath", names: "Collection[str]") -> set[str] | None:
+        """Those of these paths in a worktree that git neither tracks nor would add.
+
+        None if git does not answer. It is asked once, and only about the paths that are new.
+        """
+        known = self._ignored.setdefault((git, os.fspath(top)), {})
+        if new := sorted(name for name in names if name not in known):
+            found = self._ask("ignored_by_git", git, os.fspath(top), *new)
+            if found is None:
+                return None
+            known |= dict.fromkeys(new, False) | dict.fromkeys(found, True)
+        return {name for name in names if known[name]}
 
     def git(self, git: str, folder: "AnyPath", *words: str) -> str | None:
         """What a command of git that only reads prints, or None if it fails."""

@@ -5,11 +5,14 @@ import stat
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import answers, inputs
+
+if TYPE_CHECKING:
+    from aletheia.state.repository import Sharing
 
 MAX_BYTES = answers.MAX_BYTES
 #: How long to wait for a host that may be in the middle of saving.
@@ -114,6 +117,11 @@ class Reader:
 
         repository = Repository.around(self, root, git)
         return bool(repository and repository.tracked([self.real(path)]))
+
+    def sharing(self, paths: Iterable[Path], git: str | None) -> "Sharing":
+        from aletheia.state import repository
+
+        return repository.sharing(self, paths, git)
 
     def document(self, path: Path, syntax: str) -> Document:
         real, raw, status = self.snapshot(path)

@@ -2,13 +2,52 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state.reader import Reader, repository_of
+
+
+class Sharing(NamedTuple):
+    """What git does with some paths. One that is outside every worktree is in neither set."""
+
+    #: Git neither tracks them nor would add them.
+    ignored: set[Path]
+    #: Git tracks them, or `git add` would take them. They need not be there yet.
+    committed: set[Path]
+
+
+def sharing(reader: Reader, paths: Iterable[Path], git: str | None) -> Sharing:
+    """Git is started for each repository, and not for each path. A link counts as itself."""
+    found = Sharing(set(), set())
+    tops: dict[Path, Path | None] = {}
+    names: dict[Path, dict[Path, str]] = {}
+    for path in paths if git else ():
+        # Git refuses the whole question if one path is behind a link.
+        if top := _top(reader, folder := reader.real(path.parent), tops):
+            parts = (*folder.parts[len(top.parts) :], path.name)
+            if ".git" not in parts and ".." not in parts:
+                names.setdefault(top, {})[path] = "/".join(parts)
+    for top, inside in names.items():
+        assert git is not None
+        ignored = reader.inputs.ignored_by_git(git, top, inside.values())
+        if ignored is not None:
+            for path, name in inside.items():
+                (found.ignored if name in ignored else found.committed).add(path)
+    return found
+
+
+def _top(reader: Reader, folder: Path, known: dict[Path, Path | None]) -> Path | None:
+    """The nearest worktree. A submodule has its own rules, and so has a clone in a home."""
+    if folder not in known:
+        if reader.inputs.exists(folder / ".git"):
+            known[folder] = folder
+        else:
+            known[folder] = None if folder.parent == folder else _top(reader, folder.parent, known)
+    return known[folder]
 
 
 class Repository(NamedTuple):

@@ -9,20 +9,12 @@ _SHOWN = 5
 
 def among(inventory: Inventory, labels: Collection[str]) -> set[str]:
     """There are none outside a repository, or without git."""
-    root, reader = inventory.scope.root, inventory.reader
-    git = inventory.workspace.which("git") if inventory.scope.is_shared and labels else None
-    # On Windows the current folder counts as part of PATH, and a clone could bring its own `git`.
-    if not (root and git) or reader.stays_within(reader.absolute(root / git), [root]):
+    root = inventory.scope.root
+    if not (root and inventory.scope.is_shared):
         return set()
-    # Git refuses the whole question if one path is behind a link or outside the repository.
-    real = {label: reader.real(root / label) for label in labels}
-    inside = {
-        label: path.relative_to(root).as_posix()
-        for label, path in real.items()
-        if path.is_relative_to(root)
-    }
-    found = set(reader.inputs.ignored_by_git(git, root, sorted(inside.values())))
-    return {label for label, name in inside.items() if name in found}
+    real = {label: inventory.reader.real(root / label) for label in labels}
+    found = inventory.workspace.ignored(path for path in real.values() if path.is_relative_to(root))
+    return {label for label, path in real.items() if path in found}
 
 
 def listed(labels: Collection[str]) -> str:
