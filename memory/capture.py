@@ -139,6 +139,8 @@ def _tool_call(event: Event, files: list[str]) -> tuple[str, str]:
         change = mapping(event.input).items()
         new = {key: value for key, value in change if "path" not in key.lower()} or event.input
         return title, f"{title}\n{redact(flat(new))}"
+    if event.action == "read" and not event.failed:
+        result = ""
     given = redact(flat(event.input))
     subject = redact(string(mapping(event.input), "pattern query url description")) or given
     title = f"{redact(event.tool)} {subject}"

@@ -4,12 +4,25 @@ import json
 import os
 from _blake2 import blake2b  # what hashlib hands out, without the cost of loading OpenSSL
 
-from aletheia.memory.hosts import ACTIONS, FAILURES, HOSTS, MOMENTS, caller
 from aletheia.memory.notices import typed_by_user
-from aletheia.runtime.payloads import PATCHED, first, mapping, replacements, string, typed, unpacked
+from aletheia.runtime.host_table import ACTIONS, FAILURES, MOMENTS
+from aletheia.runtime.hosts import HOSTS, caller
+from aletheia.runtime.payloads import (
+    FILE_PATH,
+    KEYS,
+    PATCHED,
+    TEXTS,
+    TOOL_INPUT,
+    TOOL_NAME,
+    first,
+    mapping,
+    replacements,
+    string,
+    typed,
+    unpacked,
+)
 
-#: Where the text of a tool's result lies, inside objects that also hold its bookkeeping.
-_TEXTS = "llmContent textResultForLlm text_result_for_llm stdout stderr output error content text"
+_TEXTS = f"stdout stderr {TEXTS} error content text"
 
 
 __all__ = ["Event", "fingerprint", "first", "flat", "mapping", "string"]
@@ -27,11 +40,11 @@ class Event:
         self.moment = "after_tool" if name in FAILURES else MOMENTS[name]
         details = mapping(payload.get("tool_info"))  # Windsurf's
         self.fields = payload | details
-        self.session = self.text("conversation_id session_id sessionId trajectory_id")
-        self.tool = self.text("tool_name toolName") or (name if details else "")
+        self.session = self.text(KEYS["session_id"])
+        self.tool = self.text(TOOL_NAME) or (name if details else "")
         self.action = ACTIONS.get(self.tool.lower(), "")
-        self.input = unpacked(first(payload, "tool_input toolArgs")) or details
-        self.output = first(payload, "tool_response tool_output tool_result toolResult")
+        self.input = unpacked(first(payload, TOOL_INPUT)) or details
+        self.output = first(payload, KEYS["tool_response"])
         if name in FAILURES:
             self.output = first(payload, "error error_message") or self.output
 
@@ -49,11 +62,11 @@ class Event:
 
     @property
     def prompt(self) -> str:
-        return typed_by_user(typed(self.text("submitted_prompt prompt user_prompt")))
+        return typed_by_user(typed(self.text(KEYS["prompt"])))
 
     @property
     def answer(self) -> str:
-        return self.text("last_assistant_message prompt_response response text").strip()
+        return self.text(KEYS["last_assistant_message"]).strip()
 
     @property
     def command(self) -> str:
@@ -63,8 +76,12 @@ class Event:
     @property
     def paths(self) -> list[str]:
         """The files that a read or an edit is about."""
-        keys = "file_path filePath notebook_path path"
-        if all(paths := [string(mapping(part), keys) for part in replacements(self.input)]):
+        parts = first(mapping(self.input), "include paths file_paths files")
+        if not isinstance(parts, list):
+            parts = replacements(self.input)
+        elif all(isinstance(part, str) for part in parts):
+            return list(dict.fromkeys(parts))
+        if all(paths := [string(mapping(part), FILE_PATH) for part in parts]):
             return list(dict.fromkeys(paths))
         texts = self.input.values() if isinstance(self.input, dict) else [self.input]
         lines = [line for text in texts if isinstance(text, str) for line in text.splitlines()]

@@ -3,29 +3,24 @@
 import json
 import os
 
-from aletheia.runtime.hosts import HOSTS, MOMENTS, PATCH, Host
+from aletheia.runtime.host_table import CLAUDE_EVENTS, MOMENTS
+from aletheia.runtime.hosts import HOSTS, PATCH, Host
 
 Payload = dict[str, object]
 
-CLAUDE_EVENTS = {
-    "session_start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "before_tool": "PreToolUse",
-    "after_tool": "PostToolUse",
-    "stop": "Stop",
-    "compact": "PreCompact",
-    "session_end": "SessionEnd",
-}
 #: For each of Claude Code's keys, the keys that may hold its value, best first.
-_KEYS = {
-    "session_id": "session_id sessionId conversation_id trajectory_id",
+KEYS = {
+    "session_id": "conversation_id session_id sessionId trajectory_id",
     "transcript_path": "transcript_path transcriptPath",
     "prompt": "submitted_prompt prompt user_prompt",
     "last_assistant_message": "last_assistant_message prompt_response response",
     "tool_response": "tool_response tool_output tool_result toolResult mcp_result",
 }
+TOOL_NAME = "tool_name toolName"
+TOOL_INPUT = "tool_input toolArgs mcp_tool_arguments"
+FILE_PATH = "file_path filePath notebook_path path"
 #: Where the text of a tool's result lies, inside objects that also hold its bookkeeping.
-_TEXTS = "stdout returnDisplay textResultForLlm text_result_for_llm output llmContent"
+TEXTS = "textResultForLlm text_result_for_llm output llmContent"
 _FILE_TOOLS = ("Read", "Edit", "Write", PATCH)
 PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -39,7 +34,7 @@ def translate(
     details = mapping(native.get("tool_info"))  # Windsurf's
     fields = native | details
     payload: Payload = {"session_id": "", "transcript_path": "", **native}
-    payload |= {key: value for key, keys in _KEYS.items() if (value := first(fields, keys))}
+    payload |= {key: value for key, keys in KEYS.items() if (value := first(fields, keys))}
     payload["hook_event_name"] = CLAUDE_EVENTS.get(moment, event)
     payload["cwd"] = fields.get("cwd") or os.getcwd()
     if moment == "session_start" and native.get("source") in (None, "new"):
@@ -50,9 +45,9 @@ def translate(
         payload.setdefault("stop_hook_active", bool(native.get("loop_count")))
     if not moment.endswith("_tool"):
         return [payload]
-    name = str(first(fields, "tool_name toolName") or (event.partition("_")[2] if details else ""))
+    name = str(first(fields, TOOL_NAME) or (event.partition("_")[2] if details else ""))
     tool = dialect.tools.get(name) or _server_tool(dialect, name, fields, servers) or name
-    given = unpacked(first(fields, "tool_input toolArgs mcp_tool_arguments")) or details
+    given = unpacked(first(fields, TOOL_INPUT)) or details
     if tool == "Bash" and "tool_response" in payload:
         payload["tool_response"] = _shell_result(unpacked(payload["tool_response"]))
     calls = _patched(given) if tool in (PATCH, "Edit") else []
@@ -109,7 +104,7 @@ def _patched(given: object) -> list[tuple[str, Payload]]:
     texts = [
         text
         for text in (given.values() if isinstance(given, dict) else [given])
-        if isinstance(text, str) and first(mapping(given), "file_path filePath path") is None
+        if isinstance(text, str) and first(mapping(given), FILE_PATH) is None
     ]
     files: list[tuple[str, str, list[str]]] = []
     for line in "\n".join(texts).split("\n"):
@@ -135,7 +130,8 @@ def _patched(given: object) -> list[tuple[str, Payload]]:
 
 
 def _shell_result(result: object) -> Payload:
-    text = result if isinstance(result, str) else string(mapping(result), _TEXTS)
+    shown = f"stdout returnDisplay {TEXTS}"
+    text = result if isinstance(result, str) else string(mapping(result), shown)
     return {"stdout": text, "stderr": "", "interrupted": False} | mapping(result)
 
 
@@ -156,7 +152,7 @@ def first(fields: Payload, keys: str) -> object:
 
 def string(fields: Payload, keys: str) -> str:
     value = first(fields, keys)
-    return str(value) if isinstance(value, str | int) else ""
+    return str(value) if isinstance(value, (str, int)) else ""
 
 
 def unpacked(value: object) -> object:

@@ -2,7 +2,8 @@
 
 import json
 
-from aletheia.runtime.hosts import MOMENTS, Host
+from aletheia.runtime.host_table import MOMENTS
+from aletheia.runtime.hosts import Host
 from aletheia.runtime.payloads import Payload, mapping, string
 
 BLOCK = 2
@@ -85,7 +86,7 @@ class Answer:
         return ""
 
     def _decide(self, reply: Payload, host: Host, decision: str, reason: str) -> None:
-        for key, value in zip(host.permission, (decision, reason), strict=False):
+        for key, value in zip(host.permission, (decision, reason)):  # noqa: B905 - Python 3.9
             self._put(reply, key, value)
             if host.forms[1:]:  # it has two harnesses, and one reads only the nested form
                 self._put(reply, f"hookSpecificOutput.{key}", value)

@@ -9,11 +9,11 @@ from contextlib import closing
 from typing import Any, Final
 
 from aletheia.memory import capture
-from aletheia.memory.hosts import ACTIONS
 from aletheia.memory.importing.source import Incoming
 from aletheia.memory.notices import typed_by_user
 from aletheia.memory.records import TYPES, Memory, is_instant
 from aletheia.memory.wording import OPENING
+from aletheia.runtime.host_table import ACTIONS
 
 _NEWEST: Final = 3
 _NEEDED: Final = {"id", "project", "kind", "title", "narrative", "created_at_epoch"}

@@ -29,6 +29,57 @@ def only(events: Mapping[Event, str], *kept: Event) -> dict[Event, str]:
     return {event: events[event] for event in kept}
 
 
+class Guest(NamedTuple):
+    """What gives a host away when it runs a hook that was written for Claude Code."""
+
+    #: A key of its payloads, or a variable that it sets.
+    key: str = ""
+    variable: str = ""
+    #: Other hosts may send that key too, so their signs are tried first.
+    is_common: bool = False
+
+
+class Calls(NamedTuple):
+    """What a host sends to a running hook, and what it takes in reply.
+
+    The runtime and memory read this from `runtime/host_table.py`, which `make docs` writes.
+    """
+
+    #: Claude Code's name for each tool that `Hooks.tools` and the agents' `Tools.names` leave out
+    #: or leave open. `Patch` is a tool that may both edit and write, and several files at once.
+    tools: Mapping[str, str] = {}
+    #: The tools with which the agent only organises itself, besides its to-do list.
+    bookkeeping: tuple[str, ...] = ()
+    #: How it names a server's tool, and what it writes there for a hyphen.
+    mcp: str = "mcp__{}__{}"
+    hyphen: str = "-"
+    #: Claude Code's name for each key of a tool's input that differs.
+    inputs: Mapping[str, str] = {}
+    #: The same, for the keys of the payload itself that no other host has.
+    keys: Mapping[str, str] = {}
+    #: The variable that holds the project's folder, for a payload that does not.
+    variable: str = ""
+    #: The event that brings the agent's answer, if the stop does not.
+    response: str = ""
+    guest: Guest | None = None
+    #: How context is handed over: `nested`, `plain`, or the name of a top-level key.
+    forms: tuple[str, ...] = ("nested",)
+    #: The events at which context reaches the model.
+    listens: tuple[Event, ...] = ("session_start", "prompt", "before_tool", "after_tool")
+    #: The events at which a hook can block.
+    stops: tuple[Event, ...] = ("prompt", "before_tool", "after_tool", "stop")
+    #: The `decision` by which it is blocked, if an exit status cannot do that.
+    refusal: str = ""
+    #: The keys of its answer before a tool and of the reason, if it can ask the user.
+    permission: tuple[str, ...] = ()
+    #: The key under which it takes a changed input. A dot leads into an object.
+    rewrite: str = ""
+    #: The key that keeps the agent going at a stop, where `decision` does not.
+    follow_up: str = ""
+    #: The user is shown a `systemMessage`.
+    status_lines: bool = False
+
+
 @plain_data(kw_only=True)
 class Hooks:
     """A host's dialect for hooks."""
@@ -75,6 +126,8 @@ class Hooks:
     #: The variables that hold the project's root while a hook runs, its own first.
     root_variables: tuple[str, ...] = ()
     loads_in_subfolders: bool = True
+    #: Its payloads and replies. Without them, it gets no guard and no hook with a `protocol`.
+    calls: Calls | None = None
     #: The host whose payloads it sends, if that is another.
     speaks: str = ""
     #: Fields that keep it from running a handler in a file that it shares with another host.

@@ -6,6 +6,7 @@ others cited it on 2026-08-18.
 
 from aletheia.providers.dialects import (
     CLAUDE_EVENTS,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -54,6 +55,13 @@ PROVIDER = Provider(
         root="variable",
         root_variables=("AUGMENT_PROJECT_DIR",),
         windows_shell="cmd",
+        calls=Calls(
+            mcp="",
+            inputs={"path": "file_path", "file_content": "content"},
+            variable="AUGMENT_PROJECT_DIR",
+            listens=("session_start",),
+            stops=("before_tool",),
+        ),
     ),
     rules=Rules(
         project=Instructions(

@@ -7,6 +7,7 @@ from aletheia.providers.dialects import (
     NUDGES_BEFORE,
     STRICT_JSON,
     USER_ONLY,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -88,6 +89,17 @@ PROVIDER = Provider(
         root_variables=("CLAUDE_PROJECT_DIR",),
         loads_in_subfolders=False,
         windows_shell="posix",
+        calls=Calls(
+            tools={"Task": "Task"},
+            bookkeeping=("TaskCreate", "TaskUpdate", "ToolSearch"),
+            variable="CLAUDE_PROJECT_DIR",
+            permission=(
+                "hookSpecificOutput.permissionDecision",
+                "hookSpecificOutput.permissionDecisionReason",
+            ),
+            rewrite="hookSpecificOutput.updatedInput",
+            status_lines=True,
+        ),
     ),
     rules=Rules(
         project=Instructions(

@@ -2,6 +2,7 @@
 
 from aletheia.providers.dialects import (
     CLAUDE_EVENTS,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -62,6 +63,12 @@ PROVIDER = Provider(
         },
         root="cwd",
         remark="may run hooks only on the command line, and waits less than three seconds for one",
+        calls=Calls(
+            mcp="{}__{}",
+            inputs={"path": "file_path", "old_text": "old_string", "new_text": "new_string"},
+            listens=("session_start", "prompt"),
+            stops=("before_tool",),
+        ),
     ),
     rules=Rules(
         project=Instructions(

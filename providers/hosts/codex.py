@@ -6,6 +6,7 @@ from aletheia.providers.dialects import (
     CLAUDE_EVENTS,
     NUDGES_BEFORE,
     STRICT_JSON,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -62,6 +63,12 @@ PROVIDER = Provider(
         lacks=("read", "search"),
         approval="review it with /hooks",
         trusted=is_trusted,
+        calls=Calls(
+            tools={"exec_command": "Bash"},
+            bookkeeping=("update_plan",),
+            hyphen="_",
+            status_lines=True,
+        ),
     ),
     rules=Rules(
         project=Instructions(

@@ -6,6 +6,7 @@ from aletheia.providers.dialects import (
     HOME_VARIABLE,
     NESTED_AGENTS_MD,
     STRICT_JSON,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -48,6 +49,7 @@ PROVIDER = Provider(
         files=SETTINGS,
         events=only(CLAUDE_EVENTS, "session_start", "before_tool", "after_tool", "stop"),
         tools={"shell": "shell", "read": "read", "edit": "edit", "write": "write"},
+        calls=Calls(mcp="", listens=("session_start",)),
     ),
     rules=Rules(
         project=Instructions(

@@ -8,6 +8,7 @@ from aletheia.providers.dialects import (
     CLAUDE_EVENTS,
     HOME_VARIABLE,
     STRICT_JSON,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -66,6 +67,13 @@ PROVIDER = Provider(
         },
         windows_shell="posix",
         oddities={"before_tool": "runs no hook for the tools that a subagent calls"},
+        calls=Calls(
+            tools={"glob": "Glob"},
+            mcp="mcp_{}_{}",
+            variable="CRUSH_PROJECT_DIR",
+            listens=(),
+            stops=("before_tool",),
+        ),
     ),
     rules=Rules(
         project=Instructions(

@@ -4,7 +4,9 @@ from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
     NUDGES_BEFORE,
+    Calls,
     Files,
+    Guest,
     Hooks,
     Instructions,
     Mcp,
@@ -89,6 +91,12 @@ PROVIDER = Provider(
             "search": "^(grep|glob)$",
             "mcp": "^mcp__",
         },
+        calls=Calls(
+            tools={"apply_patch": "Patch", "webfetch": "WebFetch"},
+            variable="DEVIN_PROJECT_DIR",
+            guest=Guest(variable="DEVIN_PROJECT_DIR"),
+            rewrite="hookSpecificOutput.updatedInput",
+        ),
     ),
     rules=RULES,
     personal=Personal(

@@ -3,6 +3,7 @@
 from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -56,6 +57,13 @@ PROVIDER = Provider(
             "prompt": "runs no prompt hook in a headless run",
             "after_tool": "runs no after_tool hook for a call that fails",
         },
+        calls=Calls(
+            tools={"ApplyPatch": "Patch", "Task": "Task", "TodoWrite": "TodoWrite"},
+            mcp="{}___{}",
+            inputs={"old_str": "old_string", "new_str": "new_string", "change_all": "replace_all"},
+            variable="FACTORY_PROJECT_DIR",
+            listens=("session_start", "prompt", "after_tool"),
+        ),
     ),
     rules=Rules(
         project=Instructions(

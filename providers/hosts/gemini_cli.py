@@ -4,6 +4,7 @@ from aletheia.providers.dialects import (
     BOM,
     HOME_VARIABLE,
     NUDGES_AFTER,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -82,6 +83,13 @@ PROVIDER = Provider(
         root_variables=("GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"),
         loads_in_subfolders=False,
         oddities={"compact": "runs a compact hook before every request to the model"},
+        calls=Calls(
+            tools={"search_file_content": "Grep", "write_todos": "TodoWrite"},
+            mcp="mcp_{}_{}",
+            listens=("session_start", "prompt", "after_tool"),
+            rewrite="hookSpecificOutput.tool_input",
+            status_lines=True,
+        ),
     ),
     rules=Rules(
         project=Instructions(

@@ -4,6 +4,7 @@ from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
     NESTED_AGENTS_MD,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -69,6 +70,14 @@ PROVIDER = Provider(
         root="cwd",
         loads_in_subfolders=False,
         oddities={"after_tool": "runs no after_tool hook for a call that fails"},
+        calls=Calls(
+            tools={"developer__shell": "Bash"},
+            mcp="{}__{}",
+            inputs={"path": "file_path", "before": "old_string", "after": "new_string"},
+            keys={"message": "prompt", "working_dir": "cwd"},
+            listens=(),
+            stops=("before_tool",),
+        ),
     ),
     rules=Rules(
         project=Instructions(places=("AGENTS.md", ".goosehints")),

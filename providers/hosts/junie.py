@@ -5,6 +5,7 @@ Sources: undated copies of junie.jetbrains.com/docs, read on 2026-12-27.
 
 from aletheia.providers.dialects import (
     CLAUDE_EVENTS,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -41,6 +42,12 @@ PROVIDER = Provider(
         },
         windows_shell="cmd",
         oddities={"prompt": "runs a prompt hook only in an interactive session"},
+        calls=Calls(
+            mcp="",
+            forms=("additionalContext",),
+            listens=("prompt", "before_tool"),
+            stops=("prompt", "before_tool", "stop"),
+        ),
     ),
     rules=Rules(
         project=Instructions(

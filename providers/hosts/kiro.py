@@ -3,6 +3,7 @@
 from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -40,6 +41,19 @@ PROVIDER = Provider(
         initial={"enabled": True},
         header={"version": "v1"},
         events=only(CLAUDE_EVENTS, "session_start", "prompt", "before_tool", "after_tool", "stop"),
+        calls=Calls(
+            tools={
+                "execute_bash": "Bash",
+                "fs_read": "Read",
+                "fs_write": "Write",
+                "str_replace": "Edit",
+            },
+            mcp="",
+            inputs={"path": "file_path", "oldStr": "old_string", "newStr": "new_string"},
+            keys={"assistant_response": "last_assistant_message"},
+            forms=("plain",),
+            listens=("session_start",),
+        ),
     ),
     rules=Rules(
         project=Instructions(

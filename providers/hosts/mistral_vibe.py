@@ -5,6 +5,7 @@ Sources: the program, version 3.0.2, with its code and its README.
 
 from aletheia.providers.dialects import (
     USER_ONLY,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -58,6 +59,21 @@ PROVIDER = Provider(
         root="cwd",
         loads_in_subfolders=False,
         windows_shell="posix",
+        calls=Calls(
+            tools={
+                "file_system.bash": "Bash",
+                "process.start": "Bash",
+                "file_system.read_file": "Read",
+                "file_system.search_replace": "Edit",
+                "file_system.write_file": "Write",
+            },
+            mcp="mcp_{}.{}",
+            hyphen="_",
+            listens=(),
+            stops=("before_tool", "stop"),
+            refusal="deny",
+            rewrite="hook_specific_output.tool_input",
+        ),
     ),
     rules=Rules(
         project=Instructions(places=("AGENTS.md",)),

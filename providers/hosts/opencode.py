@@ -3,6 +3,7 @@
 from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -79,6 +80,18 @@ PROVIDER = Provider(
             "search": "grep|glob",
             "mcp": "(?!apply_patch$).+_.+",
         },
+        calls=Calls(
+            tools={"apply_patch": "Patch"},
+            mcp="{}_{}",
+            inputs={
+                "filePath": "file_path",
+                "oldString": "old_string",
+                "newString": "new_string",
+                "replaceAll": "replace_all",
+            },
+            listens=("session_start",),
+            stops=("before_tool",),
+        ),
     ),
     rules=Rules(
         project=Instructions(

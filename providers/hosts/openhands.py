@@ -4,7 +4,7 @@ Sources: its CLI, version 1.16.0, and github.com/OpenHands/docs as of 2026-08-21
 large and slow for the host suite.
 """
 
-from aletheia.providers.dialects import CLAUDE_EVENTS, Files, Hooks, Instructions, Mcp, Rules
+from aletheia.providers.dialects import CLAUDE_EVENTS, Calls, Files, Hooks, Instructions, Mcp, Rules
 from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import AS_SKILL, Prompts, Tools
 from aletheia.providers.provider import Evidence, Provider
@@ -42,6 +42,13 @@ PROVIDER = Provider(
         root="variable",
         root_variables=("OPENHANDS_PROJECT_DIR",),
         windows_shell="posix",
+        calls=Calls(
+            mcp="",
+            variable="OPENHANDS_PROJECT_DIR",
+            forms=("additionalContext",),
+            listens=("prompt",),
+            stops=("prompt", "before_tool"),
+        ),
     ),
     rules=Rules(project=Instructions(places=("AGENTS.md",), also=("AGENT.md", ".cursorrules"))),
     agents=Prompts(

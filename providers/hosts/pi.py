@@ -7,6 +7,7 @@ from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
     USER_ONLY,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -66,6 +67,13 @@ PROVIDER = Provider(
         },
         root="cwd",
         loads_in_subfolders=False,
+        calls=Calls(
+            tools={"find": "Glob"},
+            hyphen="_",
+            inputs={"path": "file_path"},
+            listens=("session_start", "prompt"),
+            stops=("before_tool",),
+        ),
     ),
     rules=Rules(
         project=_first_of(""),

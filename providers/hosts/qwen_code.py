@@ -7,6 +7,7 @@ from aletheia.providers.dialects import (
     CLAUDE_EVENTS,
     HOME_VARIABLE,
     USER_ONLY,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -73,6 +74,10 @@ PROVIDER = Provider(
             "prompt": "runs a prompt hook again after each tool's result",
             "session_end": "runs no session_end hook at the end of a headless run",
         },
+        calls=Calls(
+            tools={"read_many_files": "Read", "agent": "Task"},
+            listens=("session_start", "prompt", "after_tool"),
+        ),
     ),
     rules=Rules(
         project=Instructions(

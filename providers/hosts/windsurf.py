@@ -5,6 +5,7 @@ from attrs import evolve
 from aletheia.providers.declarations import Tool
 from aletheia.providers.dialects import (
     NESTED_AGENTS_MD,
+    Calls,
     Files,
     Hooks,
     Instructions,
@@ -57,6 +58,9 @@ PROVIDER = Provider(
             "before_tool": {tool: f"pre_{action}" for tool, action in _ACTIONS.items()},
             "after_tool": {tool: f"post_{action}" for tool, action in _ACTIONS.items()},
         },
+        calls=Calls(
+            inputs={"command_line": "command"}, listens=(), stops=("prompt", "before_tool")
+        ),
     ),
     rules=evolve(
         devin.RULES,

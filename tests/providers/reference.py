@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from aletheia.providers import hosts
-from tests.providers import meaning
+from tests.providers import host_table, meaning
 
 PAGE = Path(__file__).parents[2] / "docs/hosts.md"
 HEAD = """\
@@ -83,3 +83,4 @@ def page():
 
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8")
+    host_table.FILE.write_text(host_table.source(), encoding="utf-8")

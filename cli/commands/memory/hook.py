@@ -4,7 +4,7 @@ import argparse
 
 from aletheia.cli.commands.memory import shared
 from aletheia.memory import hook
-from aletheia.memory.hosts import HOSTS
+from aletheia.runtime.hosts import HOSTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
