@@ -45,6 +45,18 @@ def scrub(text: str) -> str:
     return scanner.hide(text, _suspects(text))
 
 
+def scrub_file(text: str) -> str:
+    """As `scrub`, for the text of a file, which may hold a server with its variables."""
+    spans = _suspects(text)
+    if re.search(r"(?i)env|headers", text):
+        from aletheia.resources import variable_tables
+
+        for name, start, end in variable_tables.in_text(text):
+            if start < end and _is_hidden(name, text[start:end].strip("\"' "), strict=True):
+                spans.append((start, end, ""))
+    return scanner.hide(text, spans)
+
+
 def without_arguments(message: str, argv: Sequence[str]) -> str:
     """Mask secret arguments in a message, which may quote `abc` without its `--token`."""
     for word, shown in zip(argv, _masked_list((), list(argv), None, strict=True), strict=True):
@@ -79,7 +91,9 @@ def declared(path: Field, value: Value, program: Value = None) -> Value:
     """A value that the user declared, fit to show: no variable or header has a literal value."""
     if isinstance(value, bytes):
         return f"{len(value):,} byte{'s' * (len(value) != 1)}"
-    return scrub(value) if _is_prose(path, value) else _masked(path, value, program, strict=True)
+    if _is_prose(path, value):
+        return scrub_file(value)
+    return _masked(path, value, program, strict=True)
 
 
 def program_of(entry: Value) -> Value:
@@ -113,7 +127,7 @@ def observed(path: Field, value: Value, desired: Value, program: Value = None) -
 
 def _is_prose(path: Field, value: Value) -> bool:
     is_text = path in (("block",), ("text",)) or path[:1] == ("front",)
-    return is_text and isinstance(value, str)
+    return is_text and isinstance(value, str) and not _holds_variables(path[:-1])
 
 
 def _masked(path: Field, value: Value, program: Value, *, strict: bool) -> Value:
@@ -182,6 +196,12 @@ def _masked_list(path: Field, items: list[Value], program: Value, *, strict: boo
     lead = program.split() if isinstance(program, str) else []
     words = [str(item) if isinstance(item, str | int) else "" for item in items]
     starts = commands.in_arguments([*lead, *words])
+    if strict and "-c" in words:
+        from aletheia.resources import variable_tables
+
+        for index, begins in variable_tables.in_arguments(words).items():
+            if begins < len(words[index]):
+                starts[index + len(lead)] = begins
     shown = []
     for index, (before, item) in enumerate(zip(["", *words], items, strict=False)):
         start = starts.get(index + len(lead))

@@ -15,7 +15,7 @@ from aletheia.reconcile.declaration.loading import LoadedDeclaration
 from aletheia.resources import masking
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import prompt_file
-from aletheia.resources.values import Field, Value, dotted, flatten
+from aletheia.resources.values import ABSENT, Field, Value, dotted, flatten, lookup
 
 #: Each host's way to put a command's output into a prompt.
 _IN_PROMPT = (
@@ -76,7 +76,7 @@ def _commands(kind: str, entry: Any) -> Iterator[str]:
     if isinstance(entry, Hook):
         yield entry.command
     elif isinstance(entry, Server) and entry.command:
-        env = (f"{key}={shlex.quote(value)}" for key, value in entry.env.items())
+        env = (f"{key}={_variable(entry, key)}" for key in entry.env)
         yield " ".join([*env, shlex.join([entry.command, *entry.args])])
     elif isinstance(entry, Permission) and entry.effect == "allow":
         yield from (f"{prefix} ... (allowed without asking)" for prefix in entry.shell)
@@ -85,6 +85,15 @@ def _commands(kind: str, entry: Any) -> Iterator[str]:
             yield from _in_keys((), content.keys)
             found = re.findall(_IN_PROMPT, content.text, re.DOTALL) if kind != "agents" else []
             yield from ("".join(groups).strip() for groups in found)
+
+
+def _variable(server: Server, name: str) -> str:
+    """A source's value may run code, as `NODE_OPTIONS` does. The user's own may be private."""
+    value, origin = server.env[name], server.origin
+    own = [layer.data for layer in origin.layers if not layer.source] if origin else []
+    if origin and any(lookup(data, (*origin.key, "env", name)) is not ABSENT for data in own):
+        return str(masking.declared(("env", name), value))
+    return shlex.quote(value)
 
 
 def _contents(entry: Any) -> list[prompt_file.PromptFile]:

@@ -42,7 +42,9 @@ def _split(text: str) -> list[str]:
 
 def _signed(before: str, after: str) -> list[str]:
     # Each text is masked whole, since a private key is known only by its first line.
-    old, new = (_split(masking.scrub(text.removesuffix("\n")) + "\n") for text in (before, after))
+    old, new = (
+        _split(masking.scrub_file(text.removesuffix("\n")) + "\n") for text in (before, after)
+    )
     lines = []
     for is_equal, gone, come in _runs(_split(before), _split(after)):
         if is_equal:

@@ -51,7 +51,7 @@ class _Block:
         observed, _ = shown_values.texts(managed, step) or ("", "")
         self._observed = _filled(observed.replace(NOTICE, "", 1))
         # Masked whole, since a private key may lie across the places of several rules.
-        self._masked = masking.scrub("\n".join(self._observed)).split("\n")
+        self._masked = masking.scrub_file("\n".join(self._observed)).split("\n")
 
     def findings(self) -> Iterator[Finding]:
         present: dict[int, list[str]] = {}
