@@ -20,7 +20,7 @@ from aletheia.server import api, connections, memories, rules
 from aletheia.server.guard import Guard
 from aletheia.server.notices import Notices
 from aletheia.server.projects import Projects
-from aletheia.server.web import STATIC, page
+from aletheia.server.web import STATIC, page, path_of
 
 DRAIN_SECONDS: Final = 15
 
@@ -52,7 +52,7 @@ def _failure(request: Request, error: Exception) -> Response:
     )
     if isinstance(error, HTTPException):
         code, status = "usage", error.status_code
-    if request.url.path.startswith("/api/"):
+    if path_of(request).startswith("/api/"):
         return JSONResponse({"format": 1, "error": {"code": code, "message": str(error)}}, status)
     message = error.detail if isinstance(error, HTTPException) else str(error)
     return page(request, "error", status=status, error=message)

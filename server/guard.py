@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp
 
-from aletheia.server.web import STATIC, page
+from aletheia.server.web import STATIC, base_of, page, path_of
 
 MAX_BODY: Final = 256 * 1024
 #: A browser that is not let in gets no files either, so its page has the style inside it.
@@ -31,8 +31,9 @@ class Guard(BaseHTTPMiddleware):
         super().__init__(app)
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
         self._token = token
-        # Browsers send a cookie to every port of a host, so it holds less than the token does:
-        # it ends with this run.
+        # A cookie knows no ports. So a browser also needs a key in each path, which another port
+        # is never told, and the cookie is only sent to paths with that key. Both end with this run.
+        self._key = secrets.token_urlsafe(16)
         self._cookie, self._session = f"aletheia-{port}", secrets.token_urlsafe(32)
 
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
@@ -49,11 +50,11 @@ class Guard(BaseHTTPMiddleware):
         if request.scope["path"] == "/healthz":
             return None
         if request.method == "GET" and _same(request.query_params.get("token"), self._token):
-            welcome = _welcome(request)
-            welcome.set_cookie(self._cookie, self._session, httponly=True, samesite="strict")
-            return welcome
+            return self._welcome(request)
+        if _same(request.scope["path"][1:].partition("/")[0], self._key):
+            request.scope["root_path"] = f"/{self._key}"
         if not _same(headers.get("authorization"), f"Bearer {self._token}"):
-            if not _same(request.cookies.get(self._cookie), self._session):
+            if not (base_of(request) and self._has_cookie(request)):
                 return _refusal(request, 401, "Open the link that aletheia-server printed.")
             if request.method not in ("GET", "HEAD") and "origin" not in headers:
                 return _refusal(request, 403, "A change needs an Origin header, or the token.")
@@ -61,12 +62,19 @@ class Guard(BaseHTTPMiddleware):
             return _refusal(request, 413, "A body needs a Content-Length of at most 256 KiB.")
         return None
 
+    def _has_cookie(self, request: Request) -> bool:
+        """Another port can set a second cookie of this name, which must not hide ours."""
+        sent = request.headers.get("cookie", "").split(";")
+        return any(_same(cookie.strip(), f"{self._cookie}={self._session}") for cookie in sent)
 
-def _welcome(request: Request) -> Response:
-    """A strict cookie is not sent with a redirect that another site began, but with a refresh."""
-    if request.headers.get("sec-fetch-site") == "cross-site":
-        return page(request, "door", style=_STYLE, code=200, message="")
-    return RedirectResponse("/", 303)
+    def _welcome(self, request: Request) -> Response:
+        base = request.scope["root_path"] = f"/{self._key}"
+        welcome: Response = RedirectResponse(f"{base}/", 303)
+        # A strict cookie is not sent with a redirect that another site began, but with a refresh.
+        if request.headers.get("sec-fetch-site") == "cross-site":
+            welcome = page(request, "door", style=_STYLE, code=200, message="")
+        welcome.set_cookie(self._cookie, self._session, path=base, httponly=True, samesite="strict")
+        return welcome
 
 
 def _same(given: str | None, secret: str) -> bool:
@@ -74,6 +82,6 @@ def _same(given: str | None, secret: str) -> bool:
 
 
 def _refusal(request: Request, status: int, message: str) -> Response:
-    if request.scope["path"].startswith("/api/"):
+    if path_of(request).startswith("/api/"):
         return JSONResponse({"format": 1, "error": {"code": "refused", "message": message}}, status)
     return page(request, "door", status=status, style=_STYLE, code=status, message=message)

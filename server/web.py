@@ -36,17 +36,29 @@ _TEMPLATES.filters["shown"] = partial(json.dumps, ensure_ascii=False, default=st
 _TEMPLATES.filters["of"] = lambda n, one, many="": f"{n:,} {one if n == 1 else many or one + 's'}"
 
 
+def base_of(request: Request) -> str:
+    """What stands before each page's path: a browser's key, or nothing for a script."""
+    return str(request.scope.get("root_path", ""))
+
+
+def path_of(request: Request) -> str:
+    return str(request.scope["path"]).removeprefix(base_of(request))
+
+
 def address(request: Request, path: str = "", **changed: object) -> str:
     """This page's address, with some parameters changed. An empty one is left out."""
     given = {**request.query_params, notices.KEY: None, **changed}
     query = urlencode({key: value for key, value in given.items() if value}, errors="replace")
-    return f"{path or request.scope['path']}?{query}".rstrip("?")
+    return f"{base_of(request)}{path or path_of(request)}?{query}".rstrip("?")
 
 
 def page(request: Request, name: str, *, status: int = 200, **data: Any) -> Response:
     template = _TEMPLATES.get_template(f"{name}.html")
     html = template.render(
-        {"notice": None, **data}, query=request.query_params, link=partial(address, request)
+        {"notice": None, **data},
+        query=request.query_params,
+        base=base_of(request),
+        link=partial(address, request),
     )
     return Response(html.encode(errors="replace"), status, media_type="text/html; charset=utf-8")
 

@@ -22,6 +22,11 @@ class Server:
         self.host = urlsplit(link).netloc
         self.url = f"http://{self.host}"
 
+    @property
+    def pages(self):
+        """The address under which a browser that has opened the link finds the pages."""
+        return self.url + self.ask(f"/?token={self.token}", token=False).getheader("Location")
+
     def ask(self, path, body=None, *, token=True, **headers):
         """The response, with its body as `text`. A body makes it a POST."""
         headers = {name.replace("_", "-"): value for name, value in headers.items()}

@@ -31,7 +31,7 @@ def visit(box, browser):
 
         def start(cwd=".", *, link=True):
             server = stack.enter_context(serving.serving(box, cwd=cwd))
-            page = stack.enter_context(browser.new_context(base_url=server.url)).new_page()
+            page = stack.enter_context(browser.new_context(base_url=server.pages)).new_page()
             page.server = server
             page.set_default_timeout(60_000)
             if link:
@@ -51,6 +51,7 @@ def other_site():
         link = ""
 
         def do_GET(self):
+            linking_to.received.append(f"{self.path}\n{self.headers}")
             self.send_response(200)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
@@ -59,9 +60,11 @@ def other_site():
         def log_message(self, *_):
             pass
 
-    def linking_to(link):
+    def linking_to(link, host="localhost"):
         Site.link = link
-        return f"http://localhost:{site.server_port}/"
+        return f"http://{host}:{site.server_port}/"
+
+    linking_to.received = []
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Site) as site:
         threading.Thread(target=site.serve_forever, args=[0.02]).start()

@@ -61,9 +61,9 @@ def test_it_opens_on_its_own_project_and_lists_every_applied_one(box, visit):
     click(page, "Show")
     assert problems(page) == ["drift mcp.notes in cursor"]
     shutil.rmtree(box.project)
-    assert page.goto("/").ok
+    assert page.goto(".").ok
     expect(page.get_by_text("The folder that the server started in is gone")).to_be_visible()
-    assert all(page.goto(tab).ok for tab in ("/activity", "/knowledge", "/rules"))
+    assert all(page.goto(tab).ok for tab in ("activity", "knowledge", "rules"))
 
 
 def test_one_word_of_one_rule_is_one_drift_and_a_new_rule_is_missing(box, visit):
@@ -101,7 +101,7 @@ def test_the_command_that_is_offered_helps(box, visit):
     assert "notes-next" in box.read("aletheia.toml")
 
     box.run("rules", "add", "Be brief.")
-    page.goto("/connections?project=global")
+    page.goto("connections?project=global")
     verdict(page).to_contain_text("No host is declared")
     run_offered(box, page, "add host", "--yes")
     verdict(page).to_have_text(MATCH)

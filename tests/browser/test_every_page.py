@@ -16,6 +16,21 @@ def test_the_link_works_from_another_sites_page(visit, other_site):
     assert "token" not in page.url
 
 
+def test_another_port_is_sent_neither_the_cookie_nor_the_pages_address(visit, other_site):
+    page = visit(link=False)
+    page.goto(page.server.link)
+    page.context.add_cookies([{"name": "control", "value": "sent", "url": page.server.url}])
+    key = page.server.pages.split("/")[-2]
+    with page.expect_navigation():
+        page.evaluate("to => { location.href = to }", other_site("", "127.0.0.1"))
+    received = "".join(other_site.received)
+    assert ("control=sent" in received, "aletheia-" in received, key in received) == (
+        True,
+        False,
+        False,
+    )
+
+
 def test_without_the_link_a_phone_gets_a_page_that_says_how_to_get_in(visit, browser):
     server = visit(link=False).server
     with browser.new_context(viewport={"width": 375, "height": 600}, is_mobile=True) as phone:
@@ -36,9 +51,9 @@ def test_without_the_link_a_phone_gets_a_page_that_says_how_to_get_in(visit, bro
 def test_no_page_is_wider_than_the_screen(box, visit):
     page = visit()
     for tab in TABS:
-        assert page.goto(f"/{tab}").ok
+        assert page.goto(tab).ok
         check_fits(page, f"empty-{tab}")
     serving.fill(box)
     for tab in (*TABS, "activity/1"):
-        assert page.goto(f"/{tab}").ok
+        assert page.goto(tab).ok
         check_fits(page, f"full-{tab.replace('/', '-')}")

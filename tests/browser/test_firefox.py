@@ -32,9 +32,19 @@ def test_getting_in(firefox, server, other_site):
     firefox.shows("Connections", "h1")
 
 
+def test_another_port_is_not_sent_the_cookie(firefox, server, other_site):
+    firefox.open(server.link)
+    firefox.shows("Connections", "h1")
+    firefox.open(other_site(server.pages, "127.0.0.1"))
+    assert other_site.received
+    assert "aletheia-" not in "".join(other_site.received)
+    firefox.click("a")
+    firefox.shows("Connections", "h1")
+
+
 def test_the_rules_form(box, firefox, server):
     firefox.open(server.link)
-    firefox.open(f"{server.url}/rules")
+    firefox.open(f"{server.pages}rules")
     firefox.type("[name='text:one']", " Typed.")
     firefox.click("[aria-label='Remove one']")
     firefox.click("[value='remove:one']")
@@ -59,7 +69,7 @@ def test_the_rules_form(box, firefox, server):
 def test_the_knowledge_forms(box, firefox, server):
     box.run("save", "Money is stored in cents.")
     firefox.open(server.link)
-    firefox.open(f"{server.url}/knowledge")
+    firefox.open(f"{server.pages}knowledge")
     firefox.click("[name='pinned']")
     firefox.shows("Pinned memory #1.")
     firefox.click("[popovertarget]")

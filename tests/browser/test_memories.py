@@ -23,7 +23,7 @@ def test_activity_has_a_resumed_session_on_top_and_leads_to_its_events(box, visi
 def test_a_memory_with_markup_is_found_pinned_and_forgotten_as_text(box, visit):
     box.run("save", serving.MARKUP)
     page = visit()
-    page.goto("/knowledge")
+    page.goto("knowledge")
     page.get_by_role("searchbox").fill("quokka")
     click(page, "Search")
     expect(page.get_by_text(serving.MARKUP).first).to_be_visible()
@@ -42,7 +42,7 @@ def test_a_double_click_on_the_only_row_of_page_two(box, visit):
         for number in range(31):
             store.save(str(box.project), f"Note {number}.")
     page = visit()
-    page.goto("/knowledge")
+    page.goto("knowledge")
     click(page, "Next page", "link")
     page.get_by_role("button", name="Forget", exact=True).click()
     double_click(page, "Forget for good")
@@ -53,7 +53,7 @@ def test_a_double_click_on_the_only_row_of_page_two(box, visit):
 def test_the_kind_filter_has_the_words_of_the_rows(box, visit):
     serving.fill(box)
     page = visit()
-    page.goto("/knowledge")
+    page.goto("knowledge")
     words = set(page.locator(".rows .tag").all_inner_texts()) - {"failed"}
     assert {"decision", "shell", "digest", "pinned"} < words
     for word in words:
@@ -68,7 +68,7 @@ def test_projects_are_told_apart_and_the_oldest_of_many_is_reachable(box, visit)
         for folder in ("shop/api", "blog/api", *(f"many/p{n}" for n in range(205))):
             store.save(str(box.root / folder), f"A note of {folder}.")
     page = visit()
-    page.goto("/knowledge?q=api")
+    page.goto("knowledge?q=api")
     assert {"api (in shop)", "api (in blog)"} < set(page.locator(".meta span").all_inner_texts())
     page.get_by_label("Project").select_option(label="api (in shop)")
     click(page, "Search")
@@ -81,7 +81,7 @@ def test_a_pin_that_does_not_fit_is_named(box, visit):
         for number in range(13):
             store.save(str(box.project), f"Note {number}. {'word ' * 120}", pinned=number > 0)
     page = visit()
-    page.goto("/knowledge")
+    page.goto("knowledge")
     click(page, "Pin")
     expect(page.get_by_role("status")).to_contain_text(re.compile(r"do not fit: .*#1\."))
     expect(page.get_by_role("listitem").last).to_contain_text("does not fit")

@@ -13,7 +13,7 @@ RULES = "".join(f'rules.{name}.text = "Rule {name}."\n' for name in ("one", "two
 def page(box, visit):
     box.declare("codex", RULES, user=True)
     page = visit()
-    page.goto("/rules")
+    page.goto("rules")
     return page
 
 

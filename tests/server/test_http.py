@@ -1,6 +1,7 @@
 """Who gets in, and the API."""
 
 import json
+import re
 import stat
 import time
 from urllib.parse import urlencode
@@ -34,19 +35,43 @@ def test_nothing_but_health_is_served_without_the_token(server, path):
 def test_the_link_sets_a_cookie_that_other_sites_cannot_use(server):
     token_file = server.box.path("~/.aletheia/server-token.json")
     assert WINDOWS or stat.S_IMODE(token_file.stat().st_mode) == 0o600
-    cookie = server.ask(f"/?token={server.token}", token=False).getheader("Set-Cookie")
+    welcome = server.ask(f"/?token={server.token}", token=False)
+    cookie, start = welcome.getheader("Set-Cookie"), welcome.getheader("Location")
     assert ("HttpOnly" in cookie, "SameSite=strict" in cookie, server.token in cookie) == (
         True,
         True,
         False,
     )
     browser = {"token": False, "Cookie": cookie.partition(";")[0]}
-    page = server.ask("/", **browser)
+    page = server.ask(start, **browser)
     assert "default-src 'none'" in page.getheader("Content-Security-Policy")
     assert ("notes-dev" in page.text, "CANARY" in page.text) == (True, False)
-    assert server.ask("/", **browser, Host="rebound.example").status == 403
+    assert server.ask(start, **browser, Host="rebound.example").status == 403
     for origin in ({}, {"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}):
-        assert server.ask("/rules", "action=add&text=x", **browser, **FORM, **origin).status == 403
+        answer = server.ask(f"{start}rules", "action=add&text=x", **browser, **FORM, **origin)
+        assert answer.status == 403
+
+
+@pytest.mark.parametrize("path", ["", "knowledge", "api/search?q=cents", "static/style.css", "no"])
+def test_neither_the_cookie_nor_a_pages_address_opens_anything_alone(server, path):
+    welcome = server.ask(f"/?token={server.token}", token=False)
+    cookie, start = welcome.getheader("Set-Cookie").partition(";")[0], welcome.getheader("Location")
+    with_cookie = server.ask(f"/{path}", token=False, Cookie=cookie, Sec_Fetch_Site="same-origin")
+    assert with_cookie.status == 401
+    assert start.strip("/") not in f"{cookie} {with_cookie.getheaders()} {with_cookie.text}"
+    assert server.ask(start + path, token=False).status == 401
+    planted = f"{cookie}; {cookie.partition('=')[0]}=planted"
+    assert server.ask(start + path, token=False, Cookie=planted).status in (200, 404)
+
+
+@pytest.mark.parametrize(
+    "tab", ["connections", "activity", "activity/1", "knowledge", "rules", "no"]
+)
+def test_every_link_keeps_a_browser_under_its_key(server, tab):
+    start = server.pages.removeprefix(server.url)
+    links = re.findall(r'(?:href|action|src)="([^"#][^"]*)"', server.ask(start + tab).text)
+    assert links
+    assert [link for link in links if not link.startswith(start)] == []
 
 
 def test_save_search_context_status(server):
