@@ -14,7 +14,7 @@ def provider(host: str, custom: CustomHost, dialect: Provider) -> Provider:
         id=host,
         title=custom.title or host,
         evidence=Evidence(date=""),
-        mcp=evolve(mcp, files=_files(custom.mcp), switches=()) if mcp else None,
+        mcp=evolve(mcp, files=_files(custom.mcp)) if mcp else None,
         hooks=evolve(
             hooks,
             files=_files(custom.hooks),

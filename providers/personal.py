@@ -64,7 +64,7 @@ def _mcp(team: Provider, root: Path, repository: Path) -> Mcp | None:
     if not (mcp and (own.mcp or own.mcp_in_home)):
         return None
     # No other machine reads the file, so it can name the project by its path.
-    mcp = evolve(mcp, folders={**mcp.folders, "project": root.as_posix()}, switches=())
+    mcp = evolve(mcp, folders={**mcp.folders, "project": root.as_posix()})
     if own.mcp:
         return evolve(mcp, files=_files(own.mcp, mcp.files))
     files = evolve(mcp.files, project=mcp.files.user, hides={})

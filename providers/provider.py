@@ -17,6 +17,7 @@ from aletheia.providers.dialects import (
     Rules,
     Settings,
     SkillReader,
+    Switch,
     Wiring,
 )
 from aletheia.providers.permission_dialect import Permissions
@@ -80,6 +81,8 @@ class Provider:
     commands: Prompts | None = None
     permissions: Permissions = Factory(Permissions)
     settings: Settings | None = None
+    #: The settings that switch entries off. `switches.off` reads them.
+    switches: tuple[Switch, ...] = ()
     memory: Wiring = Factory(Wiring)
     personal: Personal = Factory(Personal)
     #: The kinds that it takes from a project only once the user trusts the folder.

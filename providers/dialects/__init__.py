@@ -23,9 +23,9 @@ from aletheia.providers.dialects.servers import (
     HOME_VARIABLE,
     Mcp,
     ServerPart,
-    Switch,
 )
 from aletheia.providers.dialects.skills import USER_ONLY, Flaw, SkillReader
+from aletheia.providers.dialects.switches import Marks, Switch, claude_denials, marked
 
 __all__ = [
     "BOM",
@@ -45,6 +45,7 @@ __all__ = [
     "Hooks",
     "Instructions",
     "Listing",
+    "Marks",
     "Mcp",
     "Personal",
     "Rules",
@@ -53,5 +54,7 @@ __all__ = [
     "SkillReader",
     "Switch",
     "Wiring",
+    "claude_denials",
+    "marked",
     "only",
 ]

@@ -1,7 +1,7 @@
 """How a host spells MCP servers."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import Factory
 
@@ -15,18 +15,6 @@ HOME_VARIABLE = {"home": "${HOME}"}
 EDITOR_VARIABLES = {"project": "${workspaceFolder}", "home": "${userHome}"}
 #: `command` includes the arguments and the folder.
 ServerPart = Literal["command", "env", "url", "headers"]
-
-
-class Switch(NamedTuple):
-    """A list or table, outside a server's entry, that switches off servers or their tools."""
-
-    files: tuple[str, ...]
-    key: tuple[str, ...]
-    #: How it spells the server NAME, and how the names of that server's tools start.
-    server: str = "NAME"
-    tools: str = ""
-    #: It names the servers that are on.
-    allows: bool = False
 
 
 @plain_data(kw_only=True)
@@ -65,7 +53,6 @@ class Mcp:
     folders: Mapping[str, str] = Factory(dict)
     #: Fields that it writes into every entry, which are therefore nobody's choice.
     usual: Table = Factory(dict)
-    switches: tuple[Switch, ...] = ()
     #: Fields that a new stdio or HTTP entry starts with, and that are the user's from then on.
     initial: Table = Factory(dict)
     initial_http: Table = Factory(dict)

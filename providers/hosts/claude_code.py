@@ -18,6 +18,7 @@ from aletheia.providers.dialects import (
     SkillReader,
     Switch,
     Wiring,
+    claude_denials,
 )
 from aletheia.providers.permission_dialect import CLAUDE_RULES, ROOT_ONLY, Permissions
 from aletheia.providers.prompt_dialects import (
@@ -37,10 +38,17 @@ SETTINGS = Files(
 #: With one of these, it reads no `AGENTS.md`. The team's files must not depend on the personal one.
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _LOCAL = ".claude/settings.local.json"
-_LAYERS = (*SETTINGS.project, _LOCAL, *SETTINGS.user)
+_LAYERS = (*SETTINGS.user, *SETTINGS.project, _LOCAL)
+_HIDDEN = ("off", "user-invocable-only")
 SWITCHES = (
-    Switch(_LAYERS, ("disabledMcpjsonServers",)),
-    Switch(_LAYERS, ("permissions", "deny"), "mcp__NAME", "mcp__NAME__"),
+    Switch("hooks", _LAYERS, ("disableAllHooks",), off=(True,)),
+    Switch("mcp", _LAYERS, ("disabledMcpjsonServers",)),
+    Switch("mcp", _LAYERS, ("deniedMcpServers",), named_by=("serverName",), marks={}),
+    Switch("mcp", _LAYERS, ("allowedMcpServers",), ([],), named_by=("serverName",), allows=True),
+    Switch("skills", _LAYERS, ("skillOverrides",), off=_HIDDEN),
+    Switch("commands", _LAYERS, ("skillOverrides",), off=_HIDDEN),
+    Switch("rules", _LAYERS, ("claudeMdExcludes",)),
+    *claude_denials(_LAYERS),
 )
 
 PROVIDER = Provider(
@@ -68,7 +76,6 @@ PROVIDER = Provider(
         http={"type": "http"},
         sse={"type": "sse"},
         folders=HOME_VARIABLE,
-        switches=SWITCHES,
         defaults=True,
         wraps_shims=True,
     ),
@@ -173,6 +180,7 @@ PROVIDER = Provider(
         skill_hides=True,
     ),
     skills=(".claude/skills", "{dir}/skills"),
+    switches=SWITCHES,
     permissions=Permissions(
         "lists",
         SETTINGS,

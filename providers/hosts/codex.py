@@ -14,6 +14,7 @@ from aletheia.providers.dialects import (
     Rules,
     Settings,
     SkillReader,
+    Switch,
     Wiring,
 )
 from aletheia.providers.hosts.codex_trust import is_trusted
@@ -25,6 +26,20 @@ from aletheia.resources.hook import PinnedHook
 from aletheia.resources.member import TomlMember
 
 CONFIG = Files(project=(".codex/config.toml",), user=("{dir}/config.toml",))
+_LAYERS = (*CONFIG.user, *CONFIG.project)
+SWITCHES = (
+    Switch("hooks", _LAYERS, ("features", "hooks")),
+    Switch("hooks", _LAYERS, ("features", "codex_hooks")),
+    Switch("hooks", CONFIG.user, ("hooks", "state")),
+    Switch("agents", _LAYERS, ("features", "multi_agent")),
+    Switch(
+        "skills",
+        _LAYERS,
+        ("skills", "config"),
+        spellings=("NAME", "*/NAME", "*/NAME/SKILL.md"),
+        named_by=("name", "path"),
+    ),
+)
 
 PROVIDER = Provider(
     id="codex",
@@ -110,6 +125,7 @@ PROVIDER = Provider(
     ),
     commands=AS_SKILL,
     skills=(".agents/skills", ".codex/skills", "~/.agents/skills", "{dir}/skills"),
+    switches=SWITCHES,
     permissions=Permissions(
         "prefixes",
         Files(project=(".codex/rules/aletheia.rules",), user=("{dir}/rules/aletheia.rules",)),

@@ -14,7 +14,9 @@ from aletheia.providers.dialects import (
     Personal,
     Rules,
     Settings,
+    Switch,
     Wiring,
+    claude_denials,
     only,
 )
 from aletheia.providers.hosts.claude_code import HIDDEN_BY_MCP_JSON
@@ -24,6 +26,8 @@ from aletheia.providers.provider import Evidence, Provider
 
 SETTINGS = Files(project=(".commandcode/settings.json",), user=("{dir}/settings.json",))
 _LOCAL = ".commandcode/settings.local.json"
+_LAYERS = (*SETTINGS.user, *SETTINGS.project, _LOCAL)
+SWITCHES = (Switch("skills", _LAYERS, ("disabledSkills",)), *claude_denials(_LAYERS))
 
 PROVIDER = Provider(
     id="command-code",
@@ -87,6 +91,7 @@ PROVIDER = Provider(
         syntax=Syntax({"all": ARGUMENTS, "nth": ("$%s", r"\$([1-9]\d*)")}, 1, gaps=DOLLAR_GAPS),
     ),
     skills=(".commandcode/skills", ".agents/skills", "{dir}/skills", "~/.agents/skills"),
+    switches=SWITCHES,
     permissions=Permissions(
         "lists",
         SETTINGS,

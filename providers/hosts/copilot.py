@@ -152,15 +152,17 @@ AGENTS = Prompts(
         mcp=("", "SERVER/*", "SERVER/TOOL"),
     ),
 )
+_LAYERS = (
+    "{dir}/settings.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+)
+_CLAUDES = (".claude/settings.json", ".claude/settings.local.json")
 SWITCHES = (
-    Switch(
-        (
-            ".github/copilot/settings.json",
-            ".github/copilot/settings.local.json",
-            "{dir}/settings.json",
-        ),
-        ("disabledMcpServers",),
-    ),
+    Switch("hooks", (_LAYERS[0], *_CLAUDES, *_LAYERS[1:]), ("disableAllHooks",), off=(True,)),
+    Switch("mcp", _LAYERS, ("disabledMcpServers",)),
+    Switch("skills", _LAYERS, ("disabledSkills",)),
+    Switch("commands", _LAYERS, ("disabledSkills",)),
 )
 
 PROVIDER = Provider(
@@ -188,7 +190,6 @@ PROVIDER = Provider(
         sse={"type": "sse"},
         cwd="cwd",
         folders=HOME_VARIABLE,
-        switches=SWITCHES,
         defaults=True,
         expands_bare=True,
     ),
@@ -212,6 +213,7 @@ PROVIDER = Provider(
         # With its home moved, it no longer reads the shared folder.
         "${COPILOT_HOME:-~}/.agents/skills",
     ),
+    switches=SWITCHES,
     permissions=Permissions(guarded=("shell", "read", "edit", "mcp", "web"), guard_asks=True),
     notes=("A project's servers and hooks load once you trust its folder.",),
 )

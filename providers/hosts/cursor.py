@@ -12,12 +12,23 @@ from aletheia.providers.dialects import (
     Mcp,
     Rules,
     SkillReader,
+    Switch,
     Wiring,
 )
 from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import PLAIN, Prompts, Tools
 from aletheia.providers.provider import Provider
 from aletheia.resources.hook import FlatHook
+
+SWITCHES = (
+    Switch(
+        "mcp",
+        ("{dir}/cli-config.json", ".cursor/cli.json"),
+        ("permissions", "deny"),
+        spellings=("Mcp(NAME:*)",),
+        does="limits its tools",
+    ),
+)
 
 PROVIDER = Provider(
     id="cursor",
@@ -115,6 +126,7 @@ PROVIDER = Provider(
         *(".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"),
         *("{dir}/skills", "~/.agents/skills", "~/.claude/skills", "~/.codex/skills"),
     ),
+    switches=SWITCHES,
     permissions=Permissions(
         "lists",
         Files(project=(".cursor/cli.json",), user=("{dir}/cli-config.json",)),

@@ -13,6 +13,7 @@ from aletheia.providers.dialects import (
     Personal,
     Rules,
     Settings,
+    Switch,
     Wiring,
 )
 from aletheia.providers.permission_dialect import Permissions
@@ -64,6 +65,16 @@ AGENTS = Prompts(
     ),
 )
 
+SWITCHES = (
+    Switch(
+        "mcp",
+        (*CONFIG.user, *CONFIG.project, ".devin/config.local.json"),
+        ("permissions", "deny"),
+        spellings=("mcp__NAME", "mcp__NAME__*"),
+        does="limits its tools",
+    ),
+)
+
 PROVIDER = Provider(
     id="devin",
     title="Devin",
@@ -112,6 +123,7 @@ PROVIDER = Provider(
         *(".devin/skills", ".agents/skills", ".claude/skills", ".windsurf/skills"),
         *("{dir}/skills", "~/.agents/skills"),
     ),
+    switches=SWITCHES,
     permissions=Permissions(
         "lists",
         CONFIG,

@@ -11,6 +11,7 @@ from aletheia.providers.dialects import (
     Personal,
     Rules,
     Settings,
+    Switch,
     Wiring,
 )
 from aletheia.providers.permission_dialect import Permissions
@@ -18,6 +19,13 @@ from aletheia.providers.prompt_dialects import ARGUMENTS, Prompts, Syntax, Tools
 from aletheia.providers.provider import Evidence, Provider
 
 SETTINGS = Files(project=(".factory/settings.json",), user=("{dir}/settings.json",))
+_LAYERS = (*SETTINGS.user, *SETTINGS.project, ".factory/settings.local.json")
+SWITCHES = (
+    Switch("hooks", _LAYERS, ("hooksDisabled",), off=(True,)),
+    Switch("hooks", _LAYERS, ("hooks", "hooksDisabled"), off=(True,)),
+    Switch("hooks", ("{dir}/hooks.json", ".factory/hooks.json"), ("hooksDisabled",), off=(True,)),
+    Switch("skills", _LAYERS, ("disabledSkills",)),
+)
 
 PROVIDER = Provider(
     id="factory",
@@ -98,6 +106,7 @@ PROVIDER = Provider(
         syntax=Syntax({"all": ARGUMENTS}),
     ),
     skills=(".factory/skills", ".agents/skills", "{dir}/skills", "~/.agents/skills"),
+    switches=SWITCHES,
     permissions=Permissions(
         "lists",
         SETTINGS,

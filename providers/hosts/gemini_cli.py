@@ -23,10 +23,31 @@ SETTINGS = Files(
     user=("{dir}/settings.json",),
     rejects=("trailing commas", BOM),
 )
+_LAYERS = (*SETTINGS.user, *SETTINGS.project)
 SWITCHES = (
-    Switch((*SETTINGS.project, *SETTINGS.user), ("mcp", "excluded")),
-    Switch((*SETTINGS.project, *SETTINGS.user), ("mcp", "allowed"), allows=True),
-    Switch(("{dir}/mcp-server-enablement.json",), ()),
+    Switch("hooks", _LAYERS, ("hooksConfig", "enabled")),
+    Switch("hooks", _LAYERS, ("hooksConfig", "disabled")),
+    # Its earlier versions kept those two among the events.
+    Switch("hooks", _LAYERS, ("hooks", "enabled")),
+    Switch("hooks", _LAYERS, ("hooks", "disabled")),
+    Switch("mcp", _LAYERS, ("mcp", "excluded")),
+    Switch("mcp", _LAYERS, ("mcp", "allowed"), off=([],), allows=True),
+    Switch("mcp", ("{dir}/mcp-server-enablement.json",), ()),
+    Switch(
+        "mcp", _LAYERS, ("tools", "exclude"), spellings=("mcp_NAME_*",), does="limits its tools"
+    ),
+    Switch(
+        "mcp",
+        ("{dir}/policies/*.toml", ".gemini/policies/*.toml"),
+        ("rule",),
+        named_by=("mcpName",),
+        marks={"decision": ("deny",)},
+        does="limits its tools",
+    ),
+    Switch("skills", _LAYERS, ("skills", "enabled")),
+    Switch("skills", _LAYERS, ("skills", "disabled")),
+    Switch("agents", _LAYERS, ("experimental", "enableAgents")),
+    Switch("agents", _LAYERS, ("agents", "overrides")),
 )
 
 PROVIDER = Provider(
@@ -55,7 +76,6 @@ PROVIDER = Provider(
         cwd="cwd",
         starts_in="root only",
         folders=HOME_VARIABLE,
-        switches=SWITCHES,
         defaults=True,
         expands_bare=True,
     ),
@@ -148,6 +168,7 @@ PROVIDER = Provider(
         *(".gemini/skills", ".agents/skills"),
         *("{dir}/skills", "${GEMINI_CLI_HOME:-~}/.agents/skills"),
     ),
+    switches=SWITCHES,
     permissions=Permissions(
         "policies",
         Files(project=(".gemini/policies/aletheia.toml",), user=("{dir}/policies/aletheia.toml",)),

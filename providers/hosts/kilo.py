@@ -5,7 +5,7 @@ Sources: the program, version 7.7.9, and the guide to its configuration that it 
 
 from attrs import evolve
 
-from aletheia.providers.dialects import Files, Instructions, Rules, Settings, Switch
+from aletheia.providers.dialects import Files, Instructions, Rules, Settings
 from aletheia.providers.hosts import opencode
 from aletheia.providers.provider import Evidence, Provider
 
@@ -44,10 +44,6 @@ PROVIDER = Provider(
     mcp=evolve(
         _PARENT.mcp,
         files=CONFIG,
-        switches=tuple(
-            Switch((*CONFIG.project, *CONFIG.user), (key,), "NAME_", "NAME_")
-            for key in ("tools", "permission")
-        ),
         expands_in_project=False,
     ),
     hooks=evolve(
@@ -69,6 +65,7 @@ PROVIDER = Provider(
         *(".kilo/skills", ".agents/skills", ".claude/skills"),
         *("{dir}/skills", "~/.kilo/skills", "~/.agents/skills", "~/.claude/skills"),
     ),
+    switches=opencode.switches(_MERGED),
     permissions=_PARENT.permissions._replace(files=CONFIG, merged=_MERGED),
     settings=Settings(CONFIG),
     notes=(

@@ -13,6 +13,7 @@ from aletheia.providers.dialects import (
     Rules,
     Settings,
     SkillReader,
+    Switch,
 )
 from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import AS_SKILL, Prompts, Tools
@@ -22,6 +23,14 @@ from aletheia.resources.hook import TomlHook
 from aletheia.resources.member import TomlMember
 
 CONFIG = Files(project=(".vibe/config.toml",), user=("{dir}/config.toml",))
+_LAYERS = (*CONFIG.user, *CONFIG.project)
+SWITCHES = (
+    Switch("mcp", _LAYERS, ("disabled_tools",), spellings=("NAME_*",), does="limits its tools"),
+    Switch("skills", _LAYERS, ("disabled_skills",)),
+    Switch("skills", _LAYERS, ("enabled_skills",), allows=True),
+    Switch("agents", _LAYERS, ("disabled_agents",)),
+    Switch("agents", _LAYERS, ("enabled_agents",), allows=True),
+)
 
 PROVIDER = Provider(
     id="mistral-vibe",
@@ -100,6 +109,7 @@ PROVIDER = Provider(
     skills=(".vibe/skills", ".agents/skills", "{dir}/skills", "~/.agents/skills"),
     skill_reader=SkillReader(knows=(USER_ONLY,)),
     # A `denylist` of ours would replace the one that it comes with.
+    switches=SWITCHES,
     permissions=Permissions(guarded=("shell", "read", "edit", "mcp")),
     settings=Settings(CONFIG, TomlTable, TomlMember),
     notes=(

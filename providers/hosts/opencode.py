@@ -36,10 +36,20 @@ CONFIG = Files(
     formerly=("opencode.json", "{dir}/opencode.json", "{dir}/config.json", *_IN_FOLDER),
 )
 _USER_RULES = "${OPENCODE_CONFIG_DIR}/AGENTS.md", "{dir}/AGENTS.md"
-SWITCHES = (
-    Switch((*CONFIG.project, *CONFIG.user), ("tools",), "NAME_", "NAME_"),
-    Switch((*CONFIG.project, *CONFIG.user), ("permission",), "NAME_", "NAME_"),
-)
+
+
+def switches(files: tuple[str, ...]) -> tuple[Switch, ...]:
+    """Kilo has the same ones, in its own files."""
+    agent = {"disable": (True,), "permission": (), "tools": ()}
+    found = [Switch("agents", files, ("agent",), marks=agent, does="limits it")]
+    for key in ("tools", "permission"):
+        found += (
+            Switch("mcp", files, (key,), spellings=("NAME_*",), does="limits its tools"),
+            Switch("skills", files, (key, "skill"), (False, "deny", "ask"), does="limits it"),
+            Switch("agents", files, (key, "task"), (False, "deny", "ask"), does="limits it"),
+        )
+    return tuple(found)
+
 
 PROVIDER = Provider(
     id="opencode",
@@ -59,7 +69,6 @@ PROVIDER = Provider(
         unmarked="either",
         cwd="cwd",
         folders={"home": "{env:HOME}"},
-        switches=SWITCHES,
         reference="{env:NAME}",
     ),
     hooks=Hooks(
@@ -170,6 +179,7 @@ PROVIDER = Provider(
         *("{dir}/skills", "~/.agents/skills", "~/.claude/skills"),
         *(".opencode/skill", "{dir}/skill"),
     ),
+    switches=switches(("{dir}/config.json", *CONFIG.user, *CONFIG.project, *_IN_FOLDER)),
     permissions=Permissions(
         "ordered",
         CONFIG,

@@ -18,6 +18,7 @@ from aletheia.providers.dialects import (
     SkillReader,
     Switch,
     Wiring,
+    claude_denials,
 )
 from aletheia.providers.permission_dialect import CLAUDE_RULES, ROOT_ONLY, Permissions
 from aletheia.providers.prompt_dialects import BRACES, TEMPLATE, Prompts, Tools
@@ -26,12 +27,28 @@ from aletheia.providers.provider import Evidence, Provider
 SETTINGS = Files(
     project=(".qwen/settings.json",), user=("{dir}/settings.json",), rejects=("trailing commas",)
 )
+_LAYERS = (*SETTINGS.user, *SETTINGS.project)
 SWITCHES = (
-    Switch((*SETTINGS.project, *SETTINGS.user), ("mcp", "excluded")),
-    Switch((*SETTINGS.project, *SETTINGS.user), ("mcp", "allowed"), allows=True),
-    Switch(
-        (*SETTINGS.project, *SETTINGS.user), ("permissions", "deny"), "mcp__NAME", "mcp__NAME__"
+    Switch("hooks", _LAYERS, ("disableAllHooks",), off=(True,)),
+    Switch("hooks", _LAYERS, ("hooksConfig", "enabled")),
+    Switch("hooks", _LAYERS, ("hooksConfig", "disabled")),
+    Switch("mcp", _LAYERS, ("mcp", "excluded")),
+    Switch("mcp", _LAYERS, ("mcp", "allowed"), off=([],), allows=True),
+    *(
+        Switch(
+            "mcp",
+            _LAYERS,
+            ("tools", key),
+            spellings=("mcp__NAME", "mcp__NAME__*"),
+            does="limits its tools",
+        )
+        for key in ("exclude", "disabled")
     ),
+    Switch("skills", _LAYERS, ("skills", "disabled")),
+    Switch("skills", _LAYERS, ("skills", "defaultDisabled")),
+    Switch("skills", SETTINGS.project, ("skills", "disabledLevels"), spellings=("project",)),
+    Switch("commands", _LAYERS, ("slashCommands", "disabled")),
+    *claude_denials(_LAYERS),
 )
 
 PROVIDER = Provider(
@@ -51,7 +68,6 @@ PROVIDER = Provider(
         cwd="cwd",
         starts_in="root only",
         folders=HOME_VARIABLE,
-        switches=SWITCHES,
         expands_bare=True,
     ),
     hooks=Hooks(
@@ -125,6 +141,7 @@ PROVIDER = Provider(
         syntax=BRACES,
     ),
     skills=(".qwen/skills", ".agents/skills", "{dir}/skills", "~/.agents/skills"),
+    switches=SWITCHES,
     permissions=Permissions(
         "lists",
         SETTINGS,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from attrs import asdict, evolve
 
+from aletheia.providers import switches
 from aletheia.providers.declarations import Declaration, Entry, EntryKey
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.kinds.kind import Found, Kind
@@ -63,6 +64,7 @@ class ImportDraft:
         self.left: list[LeftOut] = []
         #: What is declared for the hosts that have it alone, and why.
         self.tied: list[LeftOut] = []
+        self._off: dict[tuple[str, str], list[switches.Off]] = {}
         #: The hosts that have each new entry now.
         self.holders: dict[EntryKey, set[str]] = {}
         #: Each declared entry's kind and name, with a host that cannot take it.
@@ -137,6 +139,16 @@ class ImportDraft:
         remark = LeftOut(found.kind, found.name, self.workspace.label(found.file), "", reason)
         if remark not in self.tied:
             self.tied.append(remark)
+
+    def tie_if_off(self, found: Found, *names: str) -> None:
+        """What is off in its host would be on in the next. It may go by more `names` there."""
+        key = found.host, found.kind
+        if key not in self._off:
+            provider = self.provider(found.host)
+            self._off[key] = switches.off(self.workspace, provider, found.kind, home=True)
+        for off in self._off[key]:
+            if any(map(off.covers, (found.name, *names))):
+                self.tie(found, off.reason(self.workspace))
 
     def drop(self, found: Found, reason: str) -> None:
         """Leave the whole entry. A secret in its command or address is the real reason."""

@@ -66,12 +66,22 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
         suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
         name = draft.new_name("hooks", _name(hook) + suffix)
         for host, own in overrides.items():
+            found = next(found for found, _, other in guesses if other is own)._replace(name=name)
             if reason := _only_there(draft, hook, host, own) or _reads_one(draft, hook, overrides):
-                draft.tie(
-                    next(found for found, _, other in guesses if other is own)._replace(name=name),
-                    reason,
-                )
+                draft.tie(found, reason)
+            draft.tie_if_off(found, *_known_as(draft, found))
         draft.keep("hooks", name, as_table(hook), overrides)
+
+
+def _known_as(draft: ImportDraft, found: Found) -> list[str]:
+    """A host's settings name a hook by its `name`, its command, or its place in its file."""
+    resource = found.resource
+    assert isinstance(resource, Handler)
+    names = [str(found.value.get("name", "")), str(resource.command(found.value))]
+    path = resource.find(draft.workspace.disk.document(found.file, resource.syntax)) or ()
+    places = [step for step in path if isinstance(step, int)]
+    event = re.sub(r"(?<!^)(?=[A-Z])", "_", resource.event)
+    return [*filter(None, names), ":".join(map(str, (found.file, event, *places)))]
 
 
 def _event(hook: Hook, overrides: dict[str, Table]) -> str:
@@ -82,6 +92,8 @@ def _only_there(draft: ImportDraft, hook: Hook, host: str, own: Table) -> str:
     """Why the hook would not mean the same in another host, if it would not."""
     dialect, pattern = draft.provider(host).hooks, own.get("matcher", "")
     assert dialect is not None
+    if own.get("enabled") is False or own.get("disabled") is True:
+        return "it is switched off"
     if hook.event is None:
         return "Aletheia knows its event in no other host"
     if fields := own_fields(own):

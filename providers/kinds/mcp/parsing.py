@@ -10,7 +10,7 @@ from aletheia.providers.declarations import Server
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.draft import ImportDraft, as_table, beyond, rendered, reproduces
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.mcp import KIND, launching, reading
+from aletheia.providers.kinds.mcp import KIND, launching, native_fields, reading
 from aletheia.providers.kinds.mcp.reading import Reading
 from aletheia.providers.kinds.mcp.rendering import URL_FIELDS
 from aletheia.providers.provider import Provider
@@ -79,6 +79,9 @@ def _merge(draft: ImportDraft, name: str, group: list[Reading]) -> None:
         ties = ties or [(kept[0].found, "its hosts each have another version of it")]
     for found, reason in ties:
         draft.tie(found, reason)
+    for guess in kept:
+        if not native_fields.is_off(guess.native):  # that is among its ties already
+            draft.tie_if_off(guess.found)
     table = as_table(base) | {"transport": base.transport if base.transport != "http" else ""}
     draft.keep("mcp", name, table, overrides)
 

@@ -2,8 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from attrs import evolve
@@ -15,7 +13,7 @@ from aletheia.providers.kinds.mcp import KIND, native_fields, paths, rendering, 
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import NamedFolder, Variable
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.values import Table, Value, lookup
+from aletheia.resources.values import Table, Value
 
 _NAME = r"[A-Za-z_]\w*"
 #: The bound keeps a text with many unclosed references from being scanned once for each.
@@ -47,35 +45,11 @@ def read(workspace: Workspace, provider: Provider, found: Found, native: Table) 
         known = {mcp.url, *rendering.URL_FIELDS, mcp.headers, mcp.forward_headers}
         known |= {mcp.forward_bearer, mcp.forward_env}
     rest = {key: value for key, value in found.value.items() if key not in known}
-    ties = [
-        *native_fields.reasons(rest, mcp.usual),
-        *_switches(workspace, provider, mcp, found.name),
-    ]
+    ties = list(native_fields.reasons(rest, mcp.usual))
     for mark in (rest.get("type"), rest.get("transport")):
         if mark and not re.fullmatch("(?i)stdio|local|remote|sse|(streamable.?)?http", str(mark)):
             ties.append("no other host has its transport")
     return Reading(found, native, server, reader.lost, ties)
-
-
-def _switches(workspace: Workspace, provider: Provider, mcp: Mcp, name: str) -> Iterator[str]:
-    """The host's other settings that switch off the server, or some of its tools."""
-    for switch in mcp.switches:
-        server, tools = (text.replace("NAME", name) for text in (switch.server, switch.tools))
-        for file in provider.in_scope(workspace, switch.files):
-            items = lookup(workspace.data(file, "json"), switch.key)
-            if isinstance(items, dict):
-                items = [
-                    key for key, on in items.items() if on in (False, "deny", {"enabled": False})
-                ]
-            if not isinstance(items, list):
-                continue
-            is_named = any(
-                fnmatchcase(server.lower(), item.lower()) or (tools and item.startswith(tools))
-                for item in map(str, items)
-            )
-            if is_named != switch.allows:
-                does = "limits its tools" if tools else "switches it off"
-                yield f"{workspace.label(file)} {does}"
 
 
 class _Reader:

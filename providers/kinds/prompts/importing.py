@@ -25,6 +25,7 @@ def gather(kind: AnyPromptKind, draft: ImportDraft, entries: Sequence[Found]) ->
             draft.leave(found, str(reason))
         else:
             by_name.setdefault(found.name, []).append(found)
+            draft.tie_if_off(found)
     for name, group in by_name.items():
         _declare(kind, draft, name, group)
 

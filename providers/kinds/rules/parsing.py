@@ -136,7 +136,12 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
         else:
             readers: dict[str, Table] = {f.host: {} for f in group if f.host in draft.hosts}
             table = {"dir": rule.dir} | as_table(rule)
-            draft.keep("rules", _free_name(draft, found), table, readers)
+            name = _free_name(draft, found)
+            for item in group:
+                draft.tie_if_off(
+                    item._replace(name=name), str(item.file), workspace.label(item.file)
+                )
+            draft.keep("rules", name, table, readers)
 
 
 def _free_name(draft: ImportDraft, found: Found) -> str:

@@ -26,6 +26,8 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
             folders[_real(draft, found)].append(found)
         skills = {real: _loaded(draft, readers) for real, readers in folders.items()}
         if sound := {real: skill for real, skill in skills.items() if skill}:
+            for found in group:
+                draft.tie_if_off(found)
             _declare(draft, name, sound, folders)
 
 

@@ -1,0 +1,57 @@
+"""How a host's settings switch entries off."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from aletheia.resources.values import Table, Value
+
+#: Keys of a table, each with the values that count. With none listed, any does that is not empty.
+Marks: TypeAlias = Mapping[str, tuple[Value, ...]]
+
+
+def marked(table: Table, marks: Marks) -> list[str]:
+    """The keys of the table that have such a value."""
+    return [
+        key
+        for key, values in marks.items()
+        if key in table and (table[key] in values if values else table[key])
+    ]
+
+
+class Switch(NamedTuple):
+    """A key in a host's settings that switches off entries of one kind.
+
+    Its value may be a flag for all of them, a list of names, a list of rows that each name one,
+    or a table from names to flags or rows.
+    """
+
+    kind: str
+    #: In both scopes, the weakest first. A name may hold a `*`.
+    files: tuple[str, ...]
+    key: tuple[str, ...]
+    #: The values of a flag that mean "off".
+    off: tuple[Value, ...] = (False, "deny")
+    #: The ways in which it spells the entry NAME. One without NAME stands for every entry.
+    spellings: tuple[str, ...] = ("NAME",)
+    #: The fields of a row in a list that may hold the name.
+    named_by: tuple[str, ...] = ("name",)
+    #: What makes a row mean "off". With no marks, every row does.
+    marks: Marks = {"enabled": (False,), "disabled": (True,)}  # noqa: RUF012 - never changed
+    #: It names the entries that are on.
+    allows: bool = False
+    #: Completes "the file ...".
+    does: str = "switches it off"
+
+
+def claude_denials(files: tuple[str, ...]) -> tuple[Switch, ...]:
+    """Claude Code's denies of an entry, which other hosts have taken over."""
+    key = ("permissions", "deny")
+    skills = ("Skill", "Skill(NAME)", "Skill(NAME *)", "Skill(NAME:*)")
+    commands = ("SlashCommand", "SlashCommand(/NAME)", "SlashCommand(/NAME:*)")
+    agents = ("Agent", "Agent(NAME)", "Task", "Task(NAME)")
+    return (
+        Switch("mcp", files, key, spellings=("mcp__NAME", "mcp__NAME__*"), does="limits its tools"),
+        Switch("skills", files, key, spellings=skills, does="denies it"),
+        Switch("commands", files, key, spellings=(*skills, *commands), does="denies it"),
+        Switch("agents", files, key, spellings=agents, does="denies it"),
+    )

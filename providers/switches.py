@@ -1,0 +1,134 @@
+"""What is switched off in a host, and by which file and line."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from aletheia.providers.dialects import Switch, marked
+from aletheia.providers.provider import Provider
+from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.resources.values import ABSENT, KeyPath, Value, lookup
+
+EVERY = "*"
+_SYNTAXES = {".toml": "toml", ".yaml": "yaml", ".yml": "yaml"}
+
+
+@frozen
+class Off:
+    """One value in a host's file that switches off some entries, or a part of them."""
+
+    switch: Switch
+    file: Path
+    key: KeyPath
+    #: The name or the pattern, as the host spells it.
+    item: str = EVERY
+    #: The names or patterns that it leaves on.
+    but: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return self.switch.kind
+
+    def covers(self, name: str) -> bool:
+        spelled = [spelling.replace("NAME", name) for spelling in self.switch.spellings]
+        is_spared = any(_matches(item, text) for item in self.but for text in spelled)
+        return not is_spared and any(_meet(self.item, text) for text in spelled)
+
+    def line(self, workspace: Workspace) -> int:
+        return workspace.disk.document(self.file, _syntax(self.file)).line(self.key)
+
+    def reason(self, workspace: Workspace) -> str:
+        return f"{workspace.label(self.file)} {self.switch.does}, on line {self.line(workspace)}"
+
+
+def off(
+    workspace: Workspace, provider: Provider, kind: str = "", *, home: bool = False
+) -> list[Off]:
+    """Of one kind or all, in this scope. With `home`, the user's files count in a project too."""
+    found: list[Off] = []
+    for switch in (*provider.switches, *_of_servers(provider)):
+        if kind in ("", switch.kind):
+            found += _read(workspace, provider, switch, home=home)
+    return found
+
+
+def _of_servers(provider: Provider) -> Iterator[Switch]:
+    """A server's own `enabled` or `disabled`."""
+    if mcp := provider.mcp:
+        files = (*mcp.files.user, *mcp.files.project, *mcp.files.formerly)
+        yield Switch("mcp", files, mcp.key, off=())
+
+
+def _read(workspace: Workspace, provider: Provider, switch: Switch, *, home: bool) -> list[Off]:
+    found: list[Off] = []
+    for reader, file in _files(workspace, provider, switch, home=home):
+        value = lookup(reader.data(file, _syntax(file)), switch.key)
+        if value in switch.off:
+            found.append(Off(switch, file, switch.key))
+        elif isinstance(value, list | dict):
+            found += _named(switch, file, value)
+        elif value is not ABSENT:  # a flag overrules the same flag in a weaker file
+            found = [earlier for earlier in found if earlier.key != switch.key]
+    return found
+
+
+def _files(
+    workspace: Workspace, provider: Provider, switch: Switch, *, home: bool
+) -> Iterator[tuple[Workspace, Path]]:
+    for template in dict.fromkeys(switch.files):
+        reader = workspace
+        if workspace.project and is_anchored(template):
+            if not home:
+                continue
+            reader = evolve(workspace, confined=False)  # no project can choose this file
+        for path in provider.paths(workspace, [template]):
+            if "*" not in path.name:
+                yield reader, path
+            elif reader.may_open(path.parent):
+                yield from ((reader, f) for f in sorted(reader.disk.glob(path.parent, path.name)))
+
+
+def _named(switch: Switch, file: Path, value: Value) -> list[Off]:
+    rows = list(_rows(switch, value))
+    if switch.allows:
+        names = tuple(item for _, item, _ in rows)
+        return [Off(switch, file, switch.key, but=names)] if names else []
+    shapes = [spelling.replace("NAME", "*") for spelling in switch.spellings]
+    found, spared = [], list[str]()
+    for key, item, is_off in reversed(rows):  # the last that matches wins
+        if not is_off:
+            spared.append(item)
+        elif any(_meet(item, shape) or ("*" in item and shape[0] == "*") for shape in shapes):
+            but = tuple(other for other in spared if _meet(item, other)) if "*" in item else ()
+            found.append(Off(switch, file, (*switch.key, *key), item, but))
+    return found[::-1]
+
+
+def _rows(switch: Switch, value: Value) -> Iterator[tuple[KeyPath, str, bool]]:
+    """Each name in a list or a table, with its key there and whether it is off."""
+    for key, row in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(row, dict):
+            marks = marked(row, switch.marks)
+            names = [key] if isinstance(key, str) else [row.get(f) for f in switch.named_by]
+            for name in filter(None, names):
+                yield (key, *marks[:1]), str(name), bool(marks) or not switch.marks
+        elif isinstance(key, str):
+            yield (key,), key, row in switch.off
+        else:
+            yield (key,), str(row), True
+
+
+def _meet(one: str, other: str) -> bool:
+    return _matches(one, other) or _matches(other, one)
+
+
+def _matches(pattern: str, text: str) -> bool:
+    """Some hosts ignore case, and some keep a Windows path."""
+    pattern, text = (part.lower().replace("\\", "/") for part in (pattern, text))
+    return pattern == text or fnmatchcase(text, pattern)
+
+
+def _syntax(file: Path) -> str:
+    return _SYNTAXES.get(file.suffix, "json")
