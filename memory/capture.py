@@ -5,11 +5,12 @@ import os
 import re
 import time
 
-from aletheia.memory import database, places, projects, repositories, spool
+from aletheia.memory import database, places, projects, spool
 from aletheia.memory.errors import RefusedError
 from aletheia.memory.events import Event, fingerprint, flat, mapping, string
 from aletheia.memory.redaction import redact, storable
 from aletheia.memory.wording import OPENING, clip, headline, without_recalled
+from aletheia.runtime import repositories
 
 #: Seconds that a hook waits for another writer before it spools.
 _PATIENCE = 0.2

@@ -4,9 +4,10 @@ import _sqlite3 as sqlite3
 import os
 import time
 
-from aletheia.memory import forgotten, projects, repositories, unspaced
+from aletheia.memory import forgotten, projects, unspaced
 from aletheia.memory.errors import RefusedError
 from aletheia.memory.wording import headline
+from aletheia.runtime import repositories
 
 VERSION = 2
 #: Equal events that carry no id or time of their own are one event if this many seconds apart.

@@ -5,7 +5,8 @@ import os
 import sqlite3
 from contextlib import closing, suppress
 
-from aletheia.memory import repositories, schema, unspaced
+from aletheia.memory import schema, unspaced
+from aletheia.runtime import repositories
 
 
 def backup_of(file: str) -> str:

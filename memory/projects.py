@@ -3,7 +3,7 @@
 import _sqlite3 as sqlite3
 import os
 
-from aletheia.memory import repositories
+from aletheia.runtime import repositories
 
 _EARLIER = " (earlier"
 

@@ -4,17 +4,20 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Final, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from attrs import evolve
 
 from aletheia.providers.workspace import Disk, Machine, Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.models import frozen
-from aletheia.state import codec, inputs, journal
+from aletheia.state import codec, inputs, journal, keys
 from aletheia.state.reader import Reader, repository_of
 from aletheia.state.records import State
 from aletheia.state.stored import name_for
+
+if TYPE_CHECKING:
+    from aletheia.state.backups import Backups
 
 DECLARATION: Final = "aletheia.toml"
 PERSONAL: Final = "aletheia.local.toml"
@@ -165,9 +168,26 @@ class Scope:
         return self.workspace(Reader()).label(path)
 
     @property
+    def key(self) -> keys.Key | None:
+        """What the data folder knows a project by, wherever it has moved."""
+        return keys.of(self.machine.data_folder, self.root) if self.root else None
+
+    def stored_as(self, path: Path) -> Path:
+        """The name by which the data folder knows a file or folder."""
+        key = self.key
+        return key.stored_as(path) if key else path
+
+    @property
+    def backups(self) -> "Backups":
+        from aletheia.state.backups import Backups
+
+        return Backups(self.machine.data_folder, self.key)
+
+    @property
     def state_file(self) -> Path:
         if self.root and self.team:
-            return self.machine.data_folder / "personal" / f"{name_for(self.root)}.lock"
+            name = name_for(self.stored_as(self.root))
+            return self.machine.data_folder / "personal" / f"{name}.lock"
         return self.root / codec.LOCK if self.root else self.machine.data_folder / codec.MANIFEST
 
     @property

@@ -79,6 +79,17 @@ def _which(program: str, search_path: str) -> str | None:
     return found and os.path.abspath(found)
 
 
+def _identity(path: str) -> str:
+    status = os.stat(path)
+    return f"{status.st_dev}:{status.st_ino}"
+
+
+def _repository_mark(top: str) -> tuple[str, str]:
+    from aletheia.runtime import repositories
+
+    return repositories.mark_of(top), repositories.worktree_of(top)
+
+
 def _hostname() -> str:
     return os.uname().nodename if hasattr(os, "uname") else os.getenv("COMPUTERNAME", "")
 
@@ -121,6 +132,8 @@ def _run_git(git: str, folder: str, words: tuple[str, ...], given: bytes = b"") 
 _ANSWERS: "dict[str, Callable[..., Any]]" = {
     "file": _file,
     "stamp": _stamp,
+    "identity": _identity,
+    "repository_mark": _repository_mark,
     "exists": os.path.exists,
     "is_file": os.path.isfile,
     "is_dir": os.path.isdir,

@@ -173,6 +173,18 @@ class Inputs:
         said: str | None = self._ask("git", git, os.fspath(folder), *words)
         return said
 
+    def identity(self, path: "AnyPath") -> str:
+        """Its device and inode, or "" if it is not there."""
+        try:
+            return str(self._ask("identity", os.fspath(path)))
+        except OSError:
+            return ""
+
+    def repository_mark(self, top: "AnyPath") -> tuple[str, str]:
+        """The mark of the repository, if it has one, and the name of this worktree."""
+        mark, worktree = self._ask("repository_mark", os.fspath(top))
+        return mark, worktree
+
     def variable(self, name: str) -> str | None:
         value: str | None = self._ask("variable", name)
         return value

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.state import backups, disk, inputs, locks, log
+from aletheia.state import disk, inputs, locks, log
+from aletheia.state.backups import Backups
 from aletheia.state.journal import Journal, fingerprint, load
 from aletheia.state.reader import Reader, read
 from aletheia.state.records import State
@@ -30,13 +31,13 @@ class RacedError(AletheiaError):
 class Transaction:
     """Run it under the locks. The writes happen in the order given, so state comes last."""
 
-    def __init__(self, writes: Sequence[Write], data_folder: Path, journal: Path) -> None:
+    def __init__(self, writes: Sequence[Write], backups: Backups, journal: Path) -> None:
         self._writes = writes
-        self._data_folder = data_folder
+        self._prune = backups.prune
         self._journal = journal
         self._run = os.urandom(4).hex()
         self._backups = {
-            write.path: backups.next_path(data_folder, write.path, beside=write.backup == "beside")
+            write.path: backups.next_path(write.path, beside=write.backup == "beside")
             for write in writes
             if write.backup and write.before.raw is not None
         }
@@ -78,7 +79,7 @@ class Transaction:
             for folder in {write.path.parent for write in self._writes}:
                 disk.sync_folder(folder)
             for path in self._backups:
-                backups.prune(self._data_folder, path)
+                self._prune(path)
 
     def _stage_for(self, path: Path, number: int) -> Path:
         """Where to put the new content first: beside the file, or beside a file in its way."""

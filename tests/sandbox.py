@@ -145,14 +145,16 @@ class Sandbox:
         return result.text
 
     def tree(self, *, exact=False):
-        """Each file's bytes and mode, link and folder, but for backups and the data folder.
+        """Each file's bytes and mode, link and folder, but for backups, the data folder and
+        the repository's mark.
 
         With `exact` it has those too, and shows even a rewrite with the same bytes.
         """
         found = {}
         for path in self.root.rglob("*"):
             name = path.relative_to(self.root).as_posix()
-            if not exact and (name.startswith("home/.aletheia") or ".aletheia-bak-" in name):
+            is_ours = name.startswith("home/.aletheia") or name.endswith(".git/aletheia.v1.id")
+            if not exact and (is_ours or ".aletheia-bak-" in name):
                 continue
             status = path.lstat()
             if path.is_symlink():

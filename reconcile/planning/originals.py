@@ -10,7 +10,7 @@ from aletheia.reconcile.planning.steps import Step
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, Value
-from aletheia.state import aside, backups
+from aletheia.state import aside
 from aletheia.state.write import Write
 
 
@@ -19,7 +19,8 @@ def read(inventory: Inventory, managed: ManagedFile, resource: Resource, why: as
 
 
 def _path(inventory: Inventory, managed: ManagedFile, resource: Resource, why: aside.Why) -> Path:
-    return aside.path_for(inventory.scope.machine.data_folder, managed.real, resource, why)
+    scope = inventory.scope
+    return aside.path_for(scope.machine.data_folder, scope.stored_as(managed.real), resource, why)
 
 
 def writes(inventory: Inventory, managed: ManagedFile, steps: Sequence[Step]) -> Iterator[Write]:
@@ -61,7 +62,7 @@ def warnings(inventory: Inventory, managed: ManagedFile, steps: Sequence[Step]) 
                 f"in {managed.label} with its declared fields alone."
             )
         elif step.action == "forget" and inventory.request.selection.allows("delete"):
-            for backup in backups.existing(inventory.scope.machine.data_folder, managed.real)[:1]:
+            for backup in inventory.scope.backups.existing(managed.real)[:1]:
                 try:
                     before = step.found.read(inventory.reader.document(backup, step.found.syntax))
                 except AletheiaError:  # it had another shape

@@ -24,7 +24,8 @@ def find(scope: Scope) -> dict[Path, list[Path]]:
     """For each real file that has backups, those, oldest first."""
     inventory = inventories.of(Request(scope, NO_RESOURCE, desired=()))
     files = {inventory.reader.real(file) for file in _known_files(inventory)}
-    found = {file: backups.existing(scope.machine.data_folder, file) for file in sorted(files)}
+    existing = scope.backups.existing
+    found = {file: existing(file) for file in sorted(files)}
     return {file: copies for file, copies in found.items() if copies}
 
 
@@ -36,14 +37,25 @@ def _known_files(inventory: Inventory) -> Iterator[Path]:
             yield from provider.candidates(workspace, files)
         if instructions := provider.instructions(workspace):
             yield from provider.paths(workspace, instructions.places)
-    # The log knows files that are gone, such as a removed skill's.
+    yield from _logged_files(inventory)
+
+
+def _logged_files(inventory: Inventory) -> Iterator[Path]:
+    """The log knows files that are gone, such as a removed skill's, by the paths that they had."""
+    scope, key = inventory.scope, inventory.scope.key
+    earlier = [Path(path) for path in key.earlier] if key else []
+    states = {str(scope.state_file)}
+    if scope.is_shared:
+        states |= {str(root / scope.state_file.name) for root in earlier}
     for line in inventory.reader.peek(scope.machine.data_folder / "log.jsonl").splitlines():
         try:
             event = json.loads(line)
         except ValueError:  # cut short by a kill
             continue
-        if event.get("backup") and event.get("state") == str(scope.state_file):
-            yield Path(event["file"])
+        if event.get("backup") and event.get("state") in states:
+            yield (file := Path(event["file"]))
+            for root in filter(file.is_relative_to, earlier):
+                yield scope.path(os.fspath(file.relative_to(root)))
 
 
 def owner(scope: Scope, file: Path) -> Scope:
@@ -55,7 +67,7 @@ def owner(scope: Scope, file: Path) -> Scope:
 
 def choose(scope: Scope, file: Path, name: str = "") -> Path:
     """A file's backup by its path, its name or its time stamp. By default the newest."""
-    copies = backups.existing(scope.machine.data_folder, Path(os.path.realpath(file)))
+    copies = scope.backups.existing(Path(os.path.realpath(file)))
     if not copies:
         remedy = "`aletheia backups` lists them."
         raise AletheiaError("not-found", "it has no backup", remedy, file=str(file))

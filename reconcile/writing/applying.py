@@ -7,7 +7,7 @@ from typing import Final, TextIO
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
-from aletheia.state import inputs, locks, log, projects, transaction
+from aletheia.state import inputs, keys, locks, log, projects, transaction
 
 #: How often to redo the edits when a host that takes no lock has written in between.
 ATTEMPTS: Final = 5
@@ -19,7 +19,8 @@ def apply(plan: Plan, *, exact: bool, lock_timeout: float, verbose: TextIO | Non
     request = plan.request
     data_folder = request.scope.machine.data_folder
     traces = (transaction.left_traces(journal, data_folder) for journal in _journals(plan))
-    if not (plan.work.writes or any(traces)):
+    key = request.scope.key
+    if not (plan.work.writes or any(traces) or (key and key.has_moved)):
         return plan
     inputs.stop_sharing()
     command = "destroy" if request.destroy else "apply"
@@ -79,9 +80,10 @@ def _commit(plan: Plan, reviewed: Plan) -> None:
         raise plans.stale()
     if plan.refusal:
         raise plan.refusal
+    if scope.root:
+        keys.note(scope.machine.data_folder, scope.root)
+        projects.remember(scope.machine.data_folder, scope.root)
     if work.writes:
-        if scope.root:
-            projects.remember(scope.machine.data_folder, scope.root)
-        run = transaction.Transaction(work.writes, scope.machine.data_folder, scope.journal_file)
+        run = transaction.Transaction(work.writes, scope.backups, scope.journal_file)
         others = {scope.personal.journal_file: work.personal} if work.personal else {}
         run.commit(work.before, work.after, work.idle_folders, others)

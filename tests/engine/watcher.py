@@ -8,7 +8,7 @@ import os
 import sys
 
 from aletheia.cli import start
-from aletheia.runtime import programs
+from aletheia.runtime import programs, repositories
 from aletheia.state import inputs
 
 _EVENTS = {"open", "os.listdir", "os.scandir", "os.walk", "glob.glob", "pathlib.Path.glob"}
@@ -30,8 +30,8 @@ def _report(what, frame):
         file = frame.f_code.co_filename
         if file in _DOORWAY or any(name in file for name in _NOT_OURS):
             return
-        # `programs` searches PATH for whoever calls it, so its caller is judged.
-        if file.startswith(_OURS) and file != programs.__file__:
+        # These two look at the disk for whoever calls them, so their caller is judged.
+        if file.startswith(_OURS) and file not in (programs.__file__, repositories.__file__):
             os.write(2, f"BYPASS {what} at {file}:{frame.f_lineno}\n".encode())
             return
         frame = frame.f_back

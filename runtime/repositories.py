@@ -49,6 +49,12 @@ def mark_of(root: str, *, create: bool = False) -> str:
     return _line(file)
 
 
+def worktree_of(root: str) -> str:
+    """Git's name for a linked worktree, which a move keeps. The first worktree has none."""
+    pointer = _line(os.path.join(root, ".git"))
+    return os.path.basename(pointer) if "/worktrees/" in pointer else ""
+
+
 def are_one(root: str, other: str) -> bool:
     """Whether two paths lead to one repository, and not to a repository and its copy."""
     folders = git_folder(root), git_folder(other)
