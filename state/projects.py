@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from aletheia.state import codec, disk
+from aletheia.state.reader import Reader
 from aletheia.state.stored import name_for
 
 FOLDER: Final = "projects"
@@ -21,7 +22,15 @@ def remember(data_folder: Path, root: Path) -> None:
     # The list is a convenience, and no reason for an apply to fail.
     with contextlib.suppress(OSError):
         disk.make_folder(data_folder / FOLDER, 0o700)
-        (data_folder / FOLDER / f"{name_for(root)}{_SUFFIX}").write_bytes(raw)
+        _file(data_folder, root).write_bytes(raw)
+
+
+def is_remembered(reader: Reader, data_folder: Path, root: Path) -> bool:
+    return reader.is_file(_file(data_folder, root))
+
+
+def _file(data_folder: Path, root: Path) -> Path:
+    return data_folder / FOLDER / f"{name_for(root)}{_SUFFIX}"
 
 
 def remembered(data_folder: Path) -> set[str]:

@@ -16,6 +16,7 @@ from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import loading
 from aletheia.reconcile.gathering import corrections, links, moves, synced
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.reconcile.gathering.written import Written
 from aletheia.reconcile.request import Pinning, Request, Selection
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
@@ -138,10 +139,12 @@ class Inventory:
     def _load_state(self) -> None:
         self.stored, self.merge_conflict = self.scope.stored(self.reader)
         self.state_snapshot = self.reader.snapshot(self.scope.state_file)
-        self.state: State = self.stored
+        is_remembered = self.scope.is_shared and self.scope.machine.has_data_folder
+        self.written = Written(self.scope, self.reader, self.stored) if is_remembered else None
+        self.state: State = self.written.state if self.written else self.stored
         self.journal = None if self.reader.is_after_run else self.scope.interrupted(self.reader)
         if self.journal:
-            self.state = self.journal.recovered(self.reader, self.scope.root or Path(), self.stored)
+            self.state = self.journal.recovered(self.reader, self.scope.root or Path(), self.state)
             self.warnings.append(
                 "An earlier run was interrupted. `apply` finishes it, and `destroy` undoes it."
             )

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from aletheia.resources.models import frozen
 from aletheia.resources.values import Table
 
-Status: TypeAlias = Literal["ok", "drift", "missing", "orphan", "unreadable", "undeclared"]
+Status: TypeAlias = Literal["ok", "drift", "stale", "missing", "orphan", "unreadable", "undeclared"]
 
 
 @frozen

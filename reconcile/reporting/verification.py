@@ -74,7 +74,8 @@ def of(
             findings += _unreadable(request, managed, error)
         else:
             for step in (step for step in steps if step.desired or step.action):
-                findings += _by_rule(managed, step) or [_finding(inventory, managed, step)]
+                found = _by_rule(managed, step) or [_finding(inventory, managed, step)]
+                findings += map(_as_stale, found) if _is_stale(inventory, step) else found
             warnings += tolerance.warnings(inventory, managed)
     findings = list(_with_moves(findings))
     if strict:
@@ -89,6 +90,19 @@ def of(
     elif unseen:
         warnings += ignored.warnings(inventory, unseen)
     return Verification(tuple(findings), tuple(warnings), tuple(inventory.differences))
+
+
+def _is_stale(inventory: Inventory, step: Step) -> bool:
+    """Is it as this machine wrote it, while the team has moved on?"""
+    record, written = step.recorded, inventory.written
+    is_unedited = step.action == "update" and not step.drifted
+    return bool(is_unedited and record and written and written.is_behind(record))
+
+
+def _as_stale(finding: Finding) -> Finding:
+    if finding.status != "drift":
+        return finding
+    return evolve(finding, status="stale", detail="git ignores this file, so it was not renewed")
 
 
 def _with_moves(findings: Sequence[Finding]) -> Iterator[Finding]:

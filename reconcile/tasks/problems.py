@@ -16,7 +16,7 @@ from aletheia.resources.errors import AletheiaError
 
 #: The gravest first.
 STATUSES: Final = (
-    *("error", "unreadable", "conflict", "drift", "orphan", "missing"),
+    *("error", "unreadable", "conflict", "drift", "stale", "orphan", "missing"),
     *("awaiting approval", "unrecorded"),
 )
 

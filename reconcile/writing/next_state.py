@@ -16,6 +16,9 @@ from aletheia.state import codec, disk
 from aletheia.state.records import Record, State
 from aletheia.state.write import Write
 
+#: To have written nothing is not the same as to remember nothing.
+_NOTHING = b'{"format": 1, "declaration": ""}\n'
+
 
 class NextState:
     """It starts with what the run does not touch. Each file that is planned adds its part."""
@@ -60,6 +63,8 @@ class NextState:
 def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None:
     """`is_alone` says that the run changes nothing else."""
     scope, before = inventory.scope, inventory.state_snapshot
+    if inventory.written:
+        after = inventory.written.lock_for(after, inventory.request.selection)
     # A new hook of someone else's is no reason to write.
     compared = _without_neighbours if is_alone else lambda state: state
     if compared(after) == compared(inventory.stored) and not inventory.merge_conflict:
@@ -67,6 +72,22 @@ def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None
     mode = 0o666 if scope.is_shared else 0o600
     raw, backup = codec.dump(scope.state_file, after), "beside" if _is_foreign(inventory) else ""
     return writes.writable(Write(before, raw, mode, backup=backup), _label(inventory))
+
+
+def remembered(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None:
+    """The write by which this machine remembers the run. Here, the lock counts as a change."""
+    written = inventory.written
+    if written is None:
+        return None
+    if is_alone:
+        is_same = _without_neighbours(after) == _without_neighbours(written.last or State())
+        if is_same or not written.is_outdated(after):
+            return None
+    raw = codec.dump(written.file, after) or _NOTHING
+    if raw == written.snapshot.raw:
+        return None
+    label = inventory.workspace.label(written.file)
+    return writes.writable(Write(written.snapshot, raw, 0o600, backup=""), label)
 
 
 def conflicts(inventory: Inventory) -> Iterator[Change]:
