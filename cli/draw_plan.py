@@ -24,7 +24,15 @@ _SHOWN_LINES = 12
 _SHOWN_FILES = 5
 
 
+def weakenings(plan: Plan) -> Iterator[Line]:
+    if plan.weakens:
+        yield from (paint("red", "This weakens your protections:"), "")
+        yield from (f"  {found}" for found in plan.weakens)
+        yield ""
+
+
 def body(plan: Plan, *, applied: bool = False) -> Iterator[Line]:
+    yield from weakenings(plan)
     drifted = [change for change in plan.changes if change.drifted]
     declared = [change for change in plan.changes if not change.drifted]
     if plan.amendments:

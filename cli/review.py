@@ -40,7 +40,10 @@ def show(
         console.as_json(console.json_of(plan) | more)
     elif plan.changed or not args.quiet:
         if not seen:
-            console.result([] if args.quiet and applied else draw_plan.body(plan, applied=applied))
+            if args.quiet and applied:
+                console.result(draw_plan.weakenings(plan))
+            else:
+                console.result(draw_plan.body(plan, applied=applied))
             draw_differences.show(plan.warnings, plan.differences, plan.affected)
         console.result([draw_plan.summary(plan, applied=applied)])
         if refusal:

@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from aletheia.cli import console, options
+from aletheia.cli import console, draw_plan, options
 from aletheia.reconcile import apply
 from aletheia.reconcile.tasks import restoring
 from aletheia.state.backups import stamp
@@ -25,11 +25,14 @@ def run(args: argparse.Namespace) -> int:
     backup = restoring.choose(scope, file, args.backup)
     plan, label = restoring.plan(scope, file, backup), scope.label(file)
     changed = restoring.changes(plan, file)
+    if not (args.json and args.yes):
+        (console.aside if args.json else console.result)(draw_plan.weakenings(plan))
     if changed and not args.yes:
         console.confirm(f"Replace {label} with its backup of {stamp(backup)}?")
     apply(plan, **options.applying(args))
     if args.json:
-        console.document(changed=changed, file=label, backup=stamp(backup))
+        weakens = plan.to_json()["weakens"]
+        console.document(changed=changed, weakens=weakens, file=label, backup=stamp(backup))
     elif changed:
         console.result(
             [f"Restored {label} from {stamp(backup)}. The replaced content is backed up too."]

@@ -58,8 +58,18 @@ class SourceCommandJson:
 
 
 @frozen
+class WeakeningJson:
+    host: str
+    kind: str
+    what: str
+    path: str
+    sentence: str
+
+
+@frozen
 class PlanJson:
     changed: bool
+    weakens: list[WeakeningJson]
     warnings: list[str]
     changes: list[ChangeJson]
     amendments: list[ChangeJson]

@@ -64,6 +64,7 @@ class PlanDraft:
         )
         if extra_write and extra_write.after != extra_write.before.raw:
             self._writes.append(extra_write)
+        custom = inventory.loaded.declaration.providers if inventory.loaded else ()
         work = Work(
             tuple(self._writes),
             inventory.state,
@@ -72,6 +73,7 @@ class PlanDraft:
             digest(self._basis),
             self._steps,
             frozenset(inventory.loaded.conditions.profiles if inventory.loaded else ()),
+            providers={provider.id: provider for provider in inventory.providers(custom)},
         )
         plan = Plan(
             inventory.request,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve, field, frozen
 
 from aletheia.providers.differences import Difference
+from aletheia.providers.provider import Provider
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.steps import Step
 from aletheia.reconcile.reporting.changes import Change
@@ -18,6 +19,7 @@ from aletheia.state.records import Pin, State
 from aletheia.state.write import Write
 
 if TYPE_CHECKING:
+    from aletheia.providers.protections.weakening import Weakening
     from aletheia.reconcile.reporting.included import SourceCommand
 
 
@@ -36,6 +38,8 @@ class Work:
     profiles: frozenset[str] = frozenset()
     #: The state of the project's personal file before and after, if the run is for that too.
     personal: tuple[State, State] | None = None
+    #: Those that the declaration defines.
+    providers: Mapping[str, Provider] = field(factory=dict, eq=False)
 
     @property
     def pins(self) -> tuple[Pin, ...]:
@@ -61,6 +65,8 @@ class Plan:
     affected: frozenset[str] = frozenset()
     #: The commands that included sources would have a host run, if they are new or changed.
     source_commands: "tuple[SourceCommand, ...]" = ()
+    #: The protections that hosts have now, and will not have afterwards.
+    weakens: "tuple[Weakening, ...]" = ()
 
     @property
     def changed(self) -> bool:

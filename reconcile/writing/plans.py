@@ -1,5 +1,7 @@
 """Making the plan for a request, after which the same request would find nothing to do."""
 
+from attrs import evolve
+
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import Request
 from aletheia.reconcile.writing import outcome
@@ -13,6 +15,27 @@ _ATTEMPTS = 4
 
 
 def make(request: Request, reader: Reader | None = None) -> Plan:
+    plan = _whole(request, reader)
+    if not plan.work.writes:
+        return plan
+    from aletheia.reconcile.writing import protection
+
+    plan = protection.with_weakenings(plan, reader or Reader())
+    if plan.weakens and protection.only_adds(plan):
+        protection.refuse_new(plan, _pending(request, reader))
+    return plan
+
+
+def _pending(request: Request, reader: Reader | None) -> Plan | None:
+    """What the same run would do without its change of the declaration."""
+    personal = request.personal and evolve(request.personal, amend=None)
+    try:
+        return make(evolve(request, amend=None, personal=personal), reader)
+    except AletheiaError:
+        return None  # there is no declaration yet, or the change mends it
+
+
+def _whole(request: Request, reader: Reader | None) -> Plan:
     plan = _settled(request, reader)
     if request.personal:
         # What a personal file needs depends on the team's files as they will be.

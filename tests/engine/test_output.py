@@ -6,6 +6,10 @@ from tests import lived_in
 from tests.lived_in import EVERYTHING, GUARD, HOSTS, NOTES, STYLE
 
 PLAN = """\
+This weakens your protections:
+
+  claude-code: the hook `notes-hook` could block a tool call, and will no longer run
+
 Changed outside Aletheia:
 
   .mcp.json  (claude-code)

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from aletheia.providers.declarations import Effect
 from aletheia.providers.desired import Desired, UnsupportedError
+from aletheia.providers.kinds.permissions.calls import Calls
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, flaw
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -34,6 +35,8 @@ class NativeRule(NamedTuple):
     rank: float = 0
     #: It is for a whole tool, on a host where other rules may make exceptions to it.
     is_default: bool = False
+    #: What it matches, if its clauses do not say that. None if there is no telling.
+    calls: Calls | None = None
 
     @property
     def place(self) -> tuple[Path, Resource]:
@@ -100,6 +103,13 @@ class Form:
         return [
             r for f in self.sources() for r in self.read(f, self.workspace.data(f, self.syntax))
         ]
+
+    def in_force(self, forms: Sequence["Form"]) -> list[NativeRule]:
+        """The rules that the host applies, with ranks that compare across files.
+
+        `forms` has one for each scope that it loads, the user's first.
+        """
+        return [rule for form in forms for rule in form.present]
 
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         """The rules in a file's data."""

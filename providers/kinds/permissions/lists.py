@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.kinds.permissions.calls import Calls
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Form,
@@ -51,7 +52,7 @@ class ListForm(Form):
         bare = re.sub(r" \*\)$", ")", rule.value)
         clauses = self._meaning(rule.effect, bare.replace(self.dialect.arguments, " ", 1))
         is_pair = clauses and bare in texts and f"{bare[:-1]} *)" in texts
-        return rule._replace(clauses=clauses) if is_pair else rule
+        return rule._replace(clauses=clauses, calls=None) if is_pair else rule
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         is_valid = isinstance(spelled, str) and effect in self.dialect.effects
@@ -95,8 +96,29 @@ class ListForm(Form):
     def _rule(self, file: Path, effect: Effect, text: str) -> NativeRule:
         resource = self.dialect.member.of((*self.dialect.key, self.dialect.effects[effect]), text)
         clauses = self._meaning(effect, text)
-        reach = clauses[0].reach if clauses else self._reach(effect, text)
-        return NativeRule(file, resource, text, effect, text, reach, clauses)
+        if clauses:
+            return NativeRule(file, resource, text, effect, text, clauses[0].reach, clauses)
+        reach = self._reach(effect, text)
+        return NativeRule(file, resource, text, effect, text, reach, calls=self._calls(reach, text))
+
+    def _calls(self, reach: Reach, text: str) -> Calls:
+        tool, bracket, inner = text.removesuffix(")").partition("(")
+        if self.dialect.spellings.get("shell") == ("{}",):
+            return Calls("shell", text if text.endswith("*") else f"{text} *")
+        if reach.subject == "mcp" and not bracket:
+            name = tool.partition("__")[2].replace("__", "/", 1)
+            return Calls("mcp", name if "/" in name or name.endswith("*") else f"{name}/*")
+        if inner in ("", "*"):
+            return Calls(reach.subject if reach.subject or tool == "*" else tool)
+        if reach.subject in ("read", "edit"):
+            return Calls(reach.subject, self._unrooted(inner), is_glob=True)
+        if reach.subject == "shell":
+            if self.dialect.arguments:
+                inner = inner.replace(self.dialect.arguments, " ", 1)
+            return Calls("shell", re.sub(r":\*$", " *", inner))
+        if reach.subject == "mcp":
+            return Calls("mcp", inner.replace(":", "/", 1))
+        return Calls(reach.subject or tool, inner.removeprefix("domain:"))
 
     def _meaning(self, effect: Effect, text: str) -> tuple[Clause, ...]:
         for sort, subject in _SUBJECTS.items():

@@ -15,6 +15,7 @@ from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.hooks.paths import offset
 from aletheia.providers.kinds.permissions import ordering, overruling
+from aletheia.providers.kinds.permissions.calls import Calls
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Claim,
@@ -29,7 +30,7 @@ from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import KeyPath, Table, Value, lookup
+from aletheia.resources.values import KeyPath, Table, Value, lookup, merged
 
 _TOOLS: dict[Subject, str] = {"shell": "bash", "read": "read", "edit": "edit"}
 _SUBJECTS = {name + end: subject for subject, name in _TOOLS.items() for end in ("", "*")}
@@ -61,6 +62,22 @@ class OrderedForm(Form):
         for rank, (keys, effect) in enumerate(rules.items(), _FILE * self._position(file)):
             clauses = self._meaning(_plain(keys), effect, plain)
             yield self._rule(file, effect, keys)._replace(clauses=clauses, rank=rank)
+
+    def in_force(self, forms: Sequence[Form]) -> list[NativeRule]:
+        """It merges the files' tables, so a key keeps the place that it had in the first."""
+        readers = {file: form for form in forms for file in form.sources()}
+        every = [
+            f for form in forms for f in form.provider.in_scope(form.workspace, self.dialect.merged)
+        ]
+        key, table = self.dialect.key, dict[str, Value]()
+        sources: dict[Resource, NativeRule] = {}
+        for file in dict.fromkeys([*every, *readers]):
+            form = readers.get(file) or forms[-1 if file not in self._merged else 0]
+            data = form.workspace.data(file, "json")
+            table = merged(table, {key[0]: data[key[0]]} if key[0] in data else {})
+            sources |= {rule.resource: rule for rule in form.read(file, data)}
+        ranked = enumerate(self.read(self.file, table))
+        return [sources[rule.resource]._replace(rank=rank) for rank, rule in ranked]
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         if not isinstance(spelled, str):
@@ -203,7 +220,13 @@ class OrderedForm(Form):
         own = f"{_plain(keys)[0]}({pattern})" if keys[1:] else tool
         resource = JsonEntry((*self.dialect.key, *keys))
         rule = NativeRule(file, resource, self.dialect.effects[effect], effect, own, reach)
-        return rule._replace(is_default=pattern in ("", "*") and reach.subject != "mcp")
+        calls = Calls(reach.subject, pattern or "*")
+        if reach.subject == "mcp":
+            calls = Calls("mcp", tool)
+        elif not reach.subject and tool.strip("*"):
+            calls = Calls(tool.rstrip("*"), pattern or "*")
+        is_default = pattern in ("", "*") and reach.subject != "mcp"
+        return rule._replace(is_default=is_default, calls=calls)
 
     def _meaning(
         self, keys: tuple[str, ...], effect: Effect, rules: dict[tuple[str, ...], Effect]

@@ -27,7 +27,7 @@ def caveats(
         return
     configs = {file: workspace.data(file, form.syntax) for file in (*merged, *form.sources())}
     rules = {file: list(form.read(file, configs[file])) for file in merged}
-    agents = [(name, _rules_of(form, keys)) for name, keys in _agents(form, list(configs.values()))]
+    agents = [(name, rules_of(form, keys)) for name, keys in _agents(form, list(configs.values()))]
     freed: dict[str, set[str]] = {}
     for name, rule, _ in limits:
         for file in merged[merged.index(rule.file) + 1 :] if rule.file in merged else ():
@@ -52,13 +52,18 @@ def _cancelling(rule: NativeRule, later: Sequence[NativeRule]) -> NativeRule | N
     return None
 
 
+def configured(config: Table) -> dict[str, Table]:
+    """The settings of each agent in a config file."""
+    tables = config.get("agent")
+    if not isinstance(tables, dict):
+        return {}
+    return {name: keys for name, keys in tables.items() if isinstance(keys, dict)}
+
+
 def _agents(form: Form, configs: Sequence[Table]) -> Iterator[tuple[str, Table]]:
     """The name and the settings of each agent, in a config or in a file of its own."""
     for config in configs:
-        tables = config.get("agent")
-        for name, keys in tables.items() if isinstance(tables, dict) else ():
-            if isinstance(keys, dict):
-                yield name, keys
+        yield from configured(config).items()
     for found in kinds.discover_readable(AGENTS, form.workspace, form.provider, lambda _: None):
         try:
             yield found.name, AGENTS.content(form.workspace, found).keys
@@ -66,7 +71,7 @@ def _agents(form: Form, configs: Sequence[Table]) -> Iterator[tuple[str, Table]]
             continue  # the host does not load it either
 
 
-def _rules_of(form: Form, agent: Table) -> list[NativeRule]:
+def rules_of(form: Form, agent: Table) -> list[NativeRule]:
     (key,) = form.dialect.key
     switches = agent.get("tools")
     words = {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
+from aletheia.providers.kinds.permissions.calls import Calls
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Claim,
@@ -49,6 +50,20 @@ class PolicyForm(Form):
         for table in items(data, _RULES, dict):
             if effect := self.effects.get(str(table.get("decision"))):
                 yield self._rule(file, effect, table)
+
+    def in_force(self, forms: Sequence[Form]) -> list[NativeRule]:
+        """It reads the files that the nearest `policyPaths` names, or else the user's."""
+        own = [form for form in forms if isinstance(form, PolicyForm)]
+        listed = next(filter(None, (form._listed()[1] for form in reversed(own))), [])
+        return [rule for form in own for rule in form.named_by(listed)]
+
+    def named_by(self, listed: Sequence[str]) -> Iterator[NativeRule]:
+        is_default = not (listed or self.workspace.project)
+        is_named = self._is_listed(self.file.parent, listed)
+        if _USER_FOLDER in listed and not self.workspace.project:
+            is_named = True  # even if a variable has moved the folder
+        files = {f for f in self.sources() if is_default or is_named or self._is_listed(f, listed)}
+        return (rule for rule in self.present if rule.file in files)
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         if not isinstance(spelled, dict):
@@ -117,7 +132,11 @@ class PolicyForm(Form):
         own = {key: value for key, value in table.items() if key != "decision"}
         reach = clauses[0].reach if len(clauses) == 1 else _reach(matcher)
         resource = TomlMember.of(_RULES, table)
-        return NativeRule(file, resource, table, effect, own, reach, clauses, rank)
+        rule = NativeRule(file, resource, table, effect, own, reach, clauses, rank)
+        if isinstance(matcher.get("toolName"), str) and len(matcher) == 1:
+            is_whole = reach.subject != "edit" and (reach.subject or matcher["toolName"] == "*")
+            return rule._replace(calls=Calls(reach.subject if is_whole else matcher["toolName"]))
+        return rule
 
 
 def _matcher(clause: Clause) -> Table:

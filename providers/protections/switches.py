@@ -1,0 +1,159 @@
+"""The settings that turn something off."""
+
+import re
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from aletheia.providers import kinds, switches
+from aletheia.providers.kinds.mcp import native_fields
+from aletheia.providers.kinds.permissions.form import Form
+from aletheia.providers.protections.setup import Setup
+from aletheia.providers.protections.weakening import Weakening
+from aletheia.providers.switches import EVERY, Off
+from aletheia.resources.values import KeyPath, Table, Value, dotted, flatten
+
+#: A host has more switches than its data lists. These are the ways in which they are named.
+_TURNS_OFF = re.compile(r"(?i)disable|exclude|denied|blocked")
+_TURNS_ON = re.compile(r"(?i)enable|(features|tools)$")
+
+
+def read(setup: Setup, kind: str = "") -> list[Off]:
+    is_at_home = len(setup.tiers) > 1
+    return switches.off(setup.workspace, setup.provider, kind, home=is_at_home)
+
+
+def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator[Weakening]:
+    found = [*_of_entries(before, after, written), *_of_tools(before, after, written)]
+    for file, key, sentence in (*found, *_of_settings(before, after, written)):
+        yield Weakening(before.provider.id, "switch", dotted(key), before.label(file), sentence)
+
+
+_Loss = tuple[Path, KeyPath, str]
+
+
+def _of_entries(before: Setup, after: Setup, written: Collection[Path]) -> Iterator[_Loss]:
+    old = [off for off in read(before) if not _is_permission(before, off)]
+    if not old:
+        return
+    new = read(after)
+    exact = {(off.kind, off.item, off.but) for off in new}
+    broad = [off for off in new if "*" in off.item]
+    had, has = _servers(before), _servers(after)
+    for off in old:
+        if (off.kind, off.item, off.but) in exact or any(_holds(b, off) for b in broad):
+            continue
+        if off.kind == "mcp":
+            names = [off.item] if off.item in had else [*filter(off.covers, had)]
+            if names and not has.keys() & names:
+                continue  # the server goes with its switch
+        key = tuple(part for part in off.key if isinstance(part, str))
+        what = "something" if off.but else "all" if off.item == EVERY else off.item
+        if what == off.item:
+            yield off.file, key, f"{what} was switched off by `{dotted(key)}`, and will be on"
+        else:
+            sort = "servers" if off.kind == "mcp" else off.kind
+            will = "will be less so" if off.but else "will be on"
+            yield off.file, key, f"{sort} were switched off by `{dotted(key)}`, and {will}"
+
+
+def _is_permission(setup: Setup, off: Off) -> bool:
+    """Such a rule is compared with the other rules, by the host's precedence."""
+    form = Form.of(setup.workspace, setup.provider)
+    if form.reads_folder:
+        return off.file.parent.name == form.file.parent.name
+    return bool(form.dialect.key) and off.key[: len(form.dialect.key)] == form.dialect.key
+
+
+def _holds(one: Off, other: Off) -> bool:
+    is_wider = fnmatchcase(other.item, one.item) and other.item not in one.but
+    spares_less = "*" not in other.item or set(one.but) <= set(other.but)
+    return one.kind == other.kind and is_wider and spares_less
+
+
+def _servers(setup: Setup) -> dict[str, tuple[Path, Table]]:
+    found: dict[str, tuple[Path, Table]] = {}
+    for tier in setup.tiers:
+        kind = kinds.named("mcp")
+        for item in kinds.discover_readable(kind, tier.workspace, tier.provider, lambda _: None):
+            if isinstance(item.value, dict):
+                found.setdefault(item.name, (item.file, item.value))
+    return found
+
+
+def _of_tools(before: Setup, after: Setup, written: Collection[Path]) -> Iterator[_Loss]:
+    """The fields of a server that keep some of its tools from the model."""
+    mcp = before.provider.mcp
+    files = (
+        file
+        for tier in before.tiers
+        if tier.provider.mcp
+        for file in tier.provider.candidates(tier.workspace, tier.provider.mcp.files)
+    )
+    if mcp is None or not before.has_any(files, written):
+        return
+    filters = [
+        (name, file, key, value)
+        for name, (file, fields) in _servers(before).items()
+        for key, value in fields.items()
+        if isinstance(value, list) and native_fields.is_filter(key, value)
+    ]
+    servers = _servers(after) if filters else {}
+    for name, file, key, value in filters:
+        if name not in servers or native_fields.is_off(servers[name][1]):
+            continue
+        later = servers[name][1].get(key)
+        if not isinstance(later, list) or not native_fields.is_filter(key, later):
+            freed = ["all of them"]
+        elif _TURNS_OFF.match(key):
+            freed = [str(tool) for tool in value if tool not in later]
+        else:
+            freed = [str(tool) for tool in later if tool not in value]
+        if freed:
+            sentence = f"the tools of {name} were limited, and it will offer {', '.join(freed)}"
+            yield file, (*mcp.key, name, key), sentence
+
+
+def _of_settings(before: Setup, after: Setup, written: Collection[Path]) -> Iterator[_Loss]:
+    if not before.has_any((file for file, _ in _settings(before)), written):
+        return
+    old = _other_switches(before)
+    new = _other_switches(after) if old else {}
+    for (key, item), file in old.items():
+        if (key, item) not in new:
+            sentence = f"`{dotted(key)}` switched {item or 'something'} off, and will no longer"
+            yield file, key, sentence
+
+
+def _settings(setup: Setup) -> Iterator[tuple[Path, Table]]:
+    """The one that wins comes last."""
+    for tier in reversed(setup.tiers):
+        if dialect := tier.provider.settings:
+            for file in tier.provider.loaded(tier.workspace, dialect.files):
+                yield file, tier.workspace.data(file, dialect.entry.syntax)
+
+
+def _other_switches(setup: Setup) -> dict[tuple[KeyPath, str], Path]:
+    provider, found = setup.provider, dict[tuple[KeyPath, str], Path]()
+    parts = (provider.mcp, provider.hooks)
+    known = [switch.key for switch in provider.switches if switch.key[1:] or not switch.key[:1]]
+    known = [key for key in known if key] + [part.key for part in parts if part]
+    listed = {switch.key for switch in provider.switches}
+    names = {off.key for off in read(setup)}
+    for file, data in _settings(setup):
+        for key, value in flatten(data).items():
+            if key in listed or key in names or any(key[: len(k)] == k for k in known):
+                continue
+            if isinstance(value, list) and key and _TURNS_OFF.match(key[-1]):
+                found |= {(key, item): file for item in value if isinstance(item, str)}
+            elif key and _is_off(key, value):
+                found[key, ""] = file
+            else:
+                found.pop((key, ""), None)
+    return found
+
+
+def _is_off(key: tuple[str, ...], value: Value) -> bool:
+    if value is False:
+        return any(map(_TURNS_ON.match, key[-2:]))
+    return value in ("disable", "disabled") or (value is True and bool(_TURNS_OFF.match(key[-1])))
