@@ -3,41 +3,48 @@
 It guards against accidents. It sees a call's text, and not what a program goes on to do.
 """
 
+from __future__ import annotations
+
+import gc
 import json
 import os
 import re
-import shlex
 import sys
-from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
-from itertools import pairwise, product
-from urllib.parse import unquote
+from collections.abc import Iterator
+from functools import cache
 
-from aletheia.runtime import payloads
+from aletheia.runtime import command_rules, path_rules, payloads, shell, utilities
 from aletheia.runtime.hosts import HOSTS, Host
 from aletheia.runtime.payloads import Payload
 from aletheia.runtime.replies import Answer
+from aletheia.runtime.shell import Command, Word
 
-_BREAKS = "();&|`\n"
-#: Words that may stand before a command without being it.
-_LEADS = "{ ! if then elif else while until do time env command exec nohup sudo xargs".split()  # noqa: SIM905
-_SHELLS = ("sh", "bash", "zsh", "dash")
+_UNREADABLE = "Aletheia cannot read this call, so it cannot allow it."
+#: The keys under which hosts' tools take a shell's folder, files, and globs of files.
+_FOLDER_KEYS = "workdir cwd dir_path directory working_directory working_dir"
+_PATH_KEYS = f"{payloads.FILE_PATH} paths files file_paths absolute_path dir_path target_file"
+_GLOB_KEYS = "glob include include_pattern includePattern"
+_LARGEST_PATCH = 4_000_000
 
 
 def run(args: list[str]) -> int:
     """Judge the call on stdin. Gives the exit status for the host."""
+    gc.disable()  # a long line makes many objects, and no garbage
     name, event, effect, *words = args
-    rules = [(word.partition("=")[0], unquote(word.partition("=")[2])) for word in words]
+    rules = [(word.partition("=")[0], _unquoted(word.partition("=")[2])) for word in words]
     servers = tuple(text.partition("/")[0] for subject, text in rules if subject == "mcp")
     answer = Answer(event)
     try:
         native = payloads.mapping(
             json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
         )
-    except ValueError:
-        native, answer.block = {}, "Aletheia cannot read this call, so it cannot allow it."
+    except (ValueError, RecursionError):
+        native, answer.block = {}, _UNREADABLE
+    dialects = _dialects(payloads.string(native, payloads.TOOL_NAME), sys.platform)
     for call in payloads.translate(name, event, native, servers):
-        for subject, text in (rule for rule in rules if matches(*rule, call)):
+        if any(command.is_opaque for command in _commands(call, dialects)):
+            answer.block = f"{_UNREADABLE} Write it with fewer commands inside each other."
+        for subject, text in (rule for rule in rules if matches(*rule, call, dialects)):
             reason = f"A permission in aletheia.toml says `{effect}` for {subject} `{text}`."
             answer.ask, answer.block = (reason, "") if effect == "ask" else ("", reason)
     status, out, err = answer.for_host(HOSTS.get(name) or Host())
@@ -47,83 +54,107 @@ def run(args: list[str]) -> int:
     return status
 
 
-def matches(subject: str, text: str, call: Payload) -> bool:
+def _unquoted(text: str) -> str:
+    """As `urllib.parse.unquote`, whose import would add a tenth to each call."""
+    return re.sub("(?:%[0-9A-Fa-f]{2})+", lambda run: _decoded(run[0]), text)
+
+
+def _decoded(escapes: str) -> str:
+    return bytes.fromhex(escapes.replace("%", "")).decode(errors="replace")
+
+
+def _dialects(tool: str, platform: str) -> tuple[str, ...]:
+    """On Windows, a tool's name does not tell which shell is behind it."""
+    if tool.lower().endswith(("powershell", "pwsh")):
+        return ("powershell",)
+    return ("posix", "powershell") if platform == "win32" else ("posix",)
+
+
+def matches(subject: str, text: str, call: Payload, dialects: tuple[str, ...] = ("posix",)) -> bool:
     """`call` is a payload as Claude Code would have given it."""
     tool, given = str(call.get("tool_name")), payloads.mapping(call.get("tool_input"))
-    commands = list(_commands(payloads.string(given, "command"))) if tool == "Bash" else []
+    commands = _commands(call, dialects)
     if subject == "shell":
-        start = shlex.split(text)
-        return any(words[: len(start)] == start for c in commands for words in _readings(c))
+        return command_rules.covers(text, commands)
     if subject == "mcp":
         name = "mcp__" + text.replace("/", "__")
         return any(tool == n or tool.startswith(f"{n}__") for n in (name, name.replace("-", "_")))
     if subject == "web":
-        said = json.dumps(given) if tool in ("WebFetch", "Bash") else ""
+        words = [word for command in commands for word in command.may_read + command.assignments]
+        said = json.dumps(given) if tool == "WebFetch" else " ".join(words)
         return bool(re.search(rf"(?i)//([^/\s@]*@)?{re.escape(text)}(?![\w-]|\.[\w-])", said))
+    cwd = str(call["cwd"])
+    folder = os.path.join(cwd, payloads.string(given, _FOLDER_KEYS)) if commands else cwd
+    rule = path_rules.Rule(text, cwd, folder, sys.platform)
     if subject == "read":
-        paths = [word for words in commands for word in words]
-        tools: tuple[str, ...] = ("Read", "Grep")
-    else:
-        pairs = (pair for words in commands for pair in pairwise(words))
-        paths, tools = [word for sign, word in pairs if sign in (">", ">>")], ("Edit", "Write")
-    paths += [payloads.string(given, "file_path path")] * (tool in tools)
-    return any(_covers(text, path, str(call["cwd"])) for path in paths if path)
+        paths = _named(given) if tool in ("Read", "Grep") else _read(commands, rule)
+        return any(map(rule.covers, paths))
+    paths = _named(given) if tool in ("Edit", "Write") else _written(commands, rule)
+    removed = (path for command in commands for path in command.removes)
+    return any(map(rule.covers, paths)) or any(map(rule.lies_in, removed))
 
 
-def _commands(line: str) -> Iterator[list[str]]:
-    """The words of each simple command, also of those that are handed to another shell."""
-    lexer = shlex.shlex(line.replace("\\\n", ""), posix=True, punctuation_chars=f"{_BREAKS}<>")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        tokens = list(lexer)
-    except ValueError:  # such as an apostrophe in a comment or a here-document
-        tokens = re.findall(f"[{_BREAKS}]|[<>]+|[^\\s'\"<>{_BREAKS}]+", line)
-    words: list[str] = []
-    for token in [*tokens, ";"]:
-        if token.strip(_BREAKS) or not token:
-            if words[1:] and os.path.basename(words[0]) in _SHELLS and words[-1].endswith("c"):
-                yield from _commands(token)
-            words.append(token)
-        elif words:
-            yield words
-            words = []
+def _commands(call: Payload, dialects: tuple[str, ...]) -> list[Command]:
+    if call.get("tool_name") != "Bash":
+        return []
+    given = payloads.mapping(call.get("tool_input"))
+    lines = list(_texts(given, "command commands"))
+    if isinstance(given.get("command"), list):  # the words of one command
+        lines = [" ".join("'" + word.replace("'", "'\\''") + "'" for word in lines)]
+    return [command for line in lines for dialect in dialects for command in _parsed(line, dialect)]
 
 
-def _readings(words: list[str]) -> Iterator[list[str]]:
-    """The command as it is, without its folder, and without what only leads up to it."""
-    for position, word in enumerate(words):
-        yield words[position:]
-        yield [os.path.basename(word), *words[position + 1 :]]
-        if word not in _LEADS and not re.match(r"\w+=", word):
-            return
+@cache  # each rule asks about the same line
+def _parsed(line: str, dialect: str) -> list[Command]:
+    return shell.commands(line, dialect)
 
 
-def _covers(glob: str, path: str, cwd: str) -> bool:
-    """A hook is not told the project's root, so each folder from `cwd` up counts as one."""
-    full = os.path.join(cwd, os.path.expanduser(path.replace("\0", "")))
-    bases = [os.path.expanduser("~")] if glob.startswith("~/") else list(_roots(cwd))
-    pattern = [os.path.normcase(name) for name in glob.removeprefix("~/").split("/")]
-    ways: tuple[Callable[[str], str], ...] = os.path.abspath, os.path.realpath
-    for resolve, base in product(ways, bases):
-        inside, file = map(os.path.normcase, (os.path.join(resolve(base), ""), resolve(full)))
-        names = file.removeprefix(inside).split(os.sep)
-        if (file.startswith(inside) or pattern[0] == "**") and _starts(names, pattern):
-            return True
-    return False
+def _texts(given: Payload, keys: str) -> Iterator[str]:
+    """The texts under these keys, also in a list of texts or of objects that have such keys."""
+    names = keys.split()
+    for key, value in given.items():
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, dict):
+                yield from (item[name] for name in names if isinstance(item.get(name), str))
+            elif isinstance(item, str) and key in names:
+                yield item
 
 
-def _roots(folder: str) -> Iterator[str]:
-    """The folder, and those above it that may be the project's."""
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        if any(os.path.exists(os.path.join(folder, n)) for n in ("aletheia.toml", ".git")):
-            yield folder
+def _named(given: Payload) -> Iterator[Word]:
+    """The files of a call to one of the host's own tools."""
+    paths = list(_texts(given, _PATH_KEYS))
+    folder = paths[0] if paths else ""
+    for text in paths + [os.path.join(folder, glob) for glob in _texts(given, _GLOB_KEYS)]:
+        word = Word(text)
+        word.is_glob = "*" in text or "{" in text
+        yield word
 
 
-def _starts(names: list[str], pattern: list[str]) -> bool:
-    if not pattern:
-        return True
-    if pattern[0] == "**":
-        return any(_starts(names[n:], pattern[1:]) for n in range(len(names) + 1))
-    is_first = bool(names) and fnmatchcase(names[0], pattern[0].replace("[", "[[]"))
-    return is_first and _starts(names[1:], pattern[1:])
+def _read(commands: list[Command], rule: path_rules.Rule) -> Iterator[Word]:
+    for command in commands:
+        yield from command.reads
+        if not command.may_read:
+            continue
+        # The `secrets` of `kubectl get secrets` is no path, and nor is a sentence.
+        plain = {command.path(w) for w in command.words if " " in w or not ("." in w or "/" in w)}
+        for path in command.may_read:
+            if "://" not in path and (path not in plain or os.path.isfile(rule.located(path))):
+                yield path
+
+
+def _written(commands: list[Command], rule: path_rules.Rule) -> Iterator[Word]:
+    seen = set()
+    for command in commands:
+        yield from command.writes + command.removes
+        for diff in map(rule.located, command.patches):
+            if (diff, command.folder) not in seen:
+                seen.add((diff, command.folder))
+                yield from map(command.path, utilities.patched(_start_of(diff)))
+
+
+def _start_of(file: str) -> str:
+    """Nothing for a pipe or a device, where reading could wait for ever."""
+    if not (os.path.isfile(file) and os.access(file, os.R_OK)):
+        return ""
+    with open(file, encoding="utf-8", errors="replace") as stream:
+        return stream.read(_LARGEST_PATCH)

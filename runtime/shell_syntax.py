@@ -53,6 +53,8 @@ class Command:
     def __init__(self, folder: str, via: str, dialect: str) -> None:
         self.words: list[Word] = []
         self.assignments: list[Word] = []
+        #: The files after its `<` and `>`, as they are written.
+        self.redirections: list[Word] = []
         #: Where it runs, after any `cd`. "" is where the line starts.
         self.folder = folder
         #: The program that starts it, `UNKNOWN` in a substitution, or "" for the line itself.
@@ -364,6 +366,7 @@ class Parser:
         elif sign.startswith("<<"):
             self._awaited.append((command, words[0], "\t" if sign == "<<-" else "", is_quoted))
         elif not (sign.endswith("&") and (words[0].isdigit() or words[0] == "-")):
+            command.redirections += words
             if "<" in sign:
                 command.reads += map(command.path, words)
             if ">" in sign:
@@ -478,7 +481,7 @@ class Parser:
         level = self._level
         command, level.redirection = level.command, ""
         words = command.words
-        if not (words or command.assignments or command.reads or command.writes):
+        if not (words or command.assignments or command.redirections):
             return
         level.command = Command(self._folder_after(command), command.via, self._dialect)
         if words[2:3] == ["in"] and words[0] in ("for", "select"):

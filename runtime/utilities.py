@@ -143,7 +143,7 @@ def _of_wrapper(command: Command, name: str, args: list[Word]) -> list[tuple[Com
         child.folder = command.path(folder)
     if name in _JOINERS:
         return [(child, " ".join(words) or _fed(command))]
-    if name == "flock" and words[:1] in (["-c"], ["--command"]):
+    if name == "flock" and words and words[0] in ("-c", "--command"):
         return [(child, " ".join(words[1:]))]
     if script := given.values({"env": "-S --split-string", "npx": "-c"}.get(name, "--call")):
         return [(child, " ".join(script + words))]
@@ -189,7 +189,7 @@ def _of_shell(command: Command, args: list[Word]) -> list[tuple[Command, str]]:
         return [(_child(command, [], "posix"), script) for script in given.operands[:1]]
     if given.has("-n"):  # it only checks the syntax
         return []
-    if given.has("-s") or given.operands in ([], ["-"]):
+    if given.has("-s") or not given.operands or given.operands[0] == "-":
         return [(_child(command, [], "posix"), _fed(command))]
     return [(_child(command, given.operands), "")]
 
@@ -229,15 +229,13 @@ def output(command: Command) -> list[Word]:
     if program == "find":
         return _found(args)
     if program in ("echo", "printf", "write-output"):
-        skipped = 0
-        while args[skipped:] and (args[skipped] in ("-n", "-e") or args[skipped].startswith("%")):
-            skipped += 1
-            if skipped == 3:
-                break
-        return [word.changed(word.replace("\\n", "\n")) for word in args[skipped:]]
+        start = 1 if args and (args[0] in ("-n", "-e") or args[0].startswith("%")) else 0
+        return [word.changed(word.replace("\\n", "\n")) for word in args[start:]]
+    if program == "mktemp":
+        return [Word("$TMPDIR")]
     if program == "cat" and not args and command.input:
         return [Word(command.input)]
-    if program in ("ls", "which", "realpath") or command.words[:2] in (["command", "-v"],):
+    if program in ("ls", "which", "realpath") or command.words[:2] == ["command", "-v"]:
         return Arguments(args).operands
     if command.words[:2] == ["git", "ls-files"]:
         return Arguments(args[1:]).operands
@@ -292,7 +290,7 @@ _GREP = (
 _FILTERS = _by_name(
     {
         "grep egrep fgrep zgrep": _GREP,
-        "rg ag ack": f"{_GREP} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --ignore",
+        "rg ag ack": f"{_GREP} -g --glob --iglob -t --type -T --type-not -r --replace -j --ignore",
         "sed gsed": "-e --expression -f --file",
         "awk gawk mawk": "-F -v -f --file -e -i",
         "jq yq": "-f --from-file --indent --arg --argjson",
@@ -361,6 +359,7 @@ def note_files(command: Command, *, is_wrapper: bool) -> None:
         args = _as_operands(name, args)
     files = Command("", "", command.dialect)
     files.input, files.source = command.input, command.source
+    redirected = list(command.reads)
     if name in _SPECIAL:
         _SPECIAL[name](files, args)
     elif name in _FILTERS:
@@ -375,8 +374,8 @@ def note_files(command: Command, *, is_wrapper: bool) -> None:
         files.may_read += given.values("--env-file -a --arg-file -e -f")
     elif name not in _MENTIONERS.split():
         _of_unknown(files, name, args)
-    if name == "patch" or (name == "git" and "apply" in args):
-        command.patches += command.reads  # what is redirected into it
+    if "-" in files.patches:
+        command.patches += redirected
     _add(command, files)
 
 
@@ -454,7 +453,8 @@ def _of_unknown(files: Command, name: str, args: list[Word]) -> None:
     skipped = set(given.values(f"{_OUTPUTS} {_EXCLUSIONS} {_TEXTS}"))
     for word in args:
         # The value of `--key=FILE`, `if=FILE` and `@FILE`.
-        value = word if "://" in word.partition("=")[0] else word.rpartition("=")[2]
+        before, mark, after = word.partition("://")
+        value = before.rpartition("=")[2] + mark + after
         if value not in skipped and not value.startswith("-"):
             files.may_read.append(word.changed(value.removeprefix("@")))
     files.writes += given.values(_OUTPUTS)
@@ -462,7 +462,7 @@ def _of_unknown(files: Command, name: str, args: list[Word]) -> None:
     if (
         given.has("--write --fix --in-place --inplace")
         or (is_formatter and given.has("-w -i"))
-        or (args[:1] in (["format"], ["fmt"]) and not given.has("--check --diff"))
+        or (args and args[0] in ("format", "fmt") and not given.has("--check --diff"))
     ):
         files.writes += given.operands
     if name.startswith(("python", "node", "deno", "bun", "php")):
@@ -566,7 +566,7 @@ def _of_patch(files: Command, args: list[Word]) -> None:
 
 def _of_diffs(files: Command, diffs: list[Word]) -> None:
     files.writes += patched(_fed(files))
-    files.patches += diffs
+    files.patches += diffs or [Word("-")]
     if files.source and files.source.program == "cat":
         files.patches += files.source.words[1:]
 
@@ -601,6 +601,7 @@ def _of_git(files: Command, args: list[Word]) -> None:
         if name == "clone" or rest[:1] == ["add"]:
             found.writes += given.operands[1:][-1:]
     found.reads += given.values("-F --file") if name == "commit" else []
+    files.patches += [word for word in found.patches if word == "-"]
     _add(inner, found)
     _add(files, inner)
 
