@@ -5,13 +5,39 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.patterns import deferred
+
+if TYPE_CHECKING:
+    from aletheia.runtime.shell import Command, Word
 
 _RELATIVE = ("./", "../", ".\\", "..\\")
+#: They start the program that follows them as the shell would have.
+_PASSERS = ("command", "env", "exec", "nice", "nohup", "setsid", "stdbuf", "time", "timeout")
 SHIMS = ("npx", "npm", "pnpm", "pnpx", "yarn")
-_FIRST_WORD = deferred(r"""\s*((?:"[^"]*"|'[^']*'|\\ |[^\s;&|<>()"'])+)""")
+
+
+def commands(text: str) -> "list[Command]":
+    """The commands of a declared line. One with a path such as `.\\x` is written for Windows."""
+    from aletheia.runtime import shell
+
+    is_windows = re.search(r"""(?:^|[\s"'])(?:\.\.?|[A-Za-z]:)\\[\w.]""", text)
+    found = shell.commands(text, "powershell" if is_windows else "posix")
+    return [command for command in found if command.words]
+
+
+def started(text: str) -> "list[Word]":
+    """The line's first program, and those that it starts in turn: `env` and `x` in `env A=1 x`."""
+    programs = []
+    via = ""
+    for command in commands(text):
+        if command.via == via and not command.folder:
+            programs.append(command.words[0])
+            via = command.program
+            if via not in _PASSERS:
+                break
+    return programs
 
 
 def program(workspace: Workspace, command: str) -> str:
@@ -52,13 +78,16 @@ def is_shim(workspace: Workspace, command: str) -> bool:
 
 
 def shell_line(workspace: Workspace, text: str, windows_shell: str) -> str:
-    """A hook's command line, with its first word resolved as by `program`."""
-    first = _FIRST_WORD.match(text)
-    if first is None:
+    """A hook's command line, with its first program resolved as by `program`."""
+    if workspace.project or not any(start in text for start in _RELATIVE):
         return text
-    word = re.sub(r""""([^"]*)"|'([^']*)'|\\( )""", r"\1\2\3", first[1])
-    path = program(workspace, word)
-    return text if path == word else line(workspace, [path], windows_shell) + text[first.end() :]
+    for word in started(text):
+        if word.span and (path := program(workspace, word)) != word:
+            before, after = text[: word.span[0]], text[word.span[1] :]
+            spelled = line(workspace, [path], windows_shell)
+            # PowerShell's `&` belongs only at the start of a command.
+            return before + (spelled.removeprefix("& ") if before.strip() else spelled) + after
+    return text
 
 
 def line(workspace: Workspace, words: Sequence[str], windows_shell: str) -> str:

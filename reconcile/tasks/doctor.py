@@ -2,8 +2,7 @@
 
 import os
 import re
-import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +26,8 @@ from aletheia.reconcile.tasks import versions
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import codec, reader
 
-_SHELL_WORDS = """. : [ [[ case cd command echo eval exec exit export false for if printf read set
-    source test true type until while"""
+_SHELL_WORDS = """. : [ [[ cd command echo eval exec exit export false printf read set
+    source test time true type"""
 
 
 class Check(NamedTuple):
@@ -124,21 +123,29 @@ def _of_commands(workspace: Workspace, declaration: Declaration, *, probe: bool)
     for name, hook in declaration.hooks.items():
         yield from _of_hook(workspace, f"hooks.{name}", hook) if hook.enabled else ()
     for name, secret in declaration.secrets.items():
-        yield from _of_program(workspace, f"secrets.{name}", _program_of(secret.command))
+        yield from _of_programs(workspace, f"secrets.{name}", command_lines.started(secret.command))
 
 
 def _of_hook(workspace: Workspace, title: str, hook: Hook) -> Iterator[Check]:
-    word = _program_of(hook.command, lambda word: hook_paths.located(workspace, hook, word))
-    yield from _of_program(workspace, title, word)
-    for script in hook_paths.scripts(workspace, hook) if word else ():
+    started = command_lines.started(hook.command)
+    words = [hook_paths.located(workspace, hook, word) for word in started]
+    checks = list(_of_programs(workspace, title, words))
+    yield from checks
+    if not checks:
+        return
+    for script in hook_paths.scripts(workspace, hook):
         if not workspace.disk.exists(Path(workspace.project or "", script)):
             yield Check(f"script {title}", ok=False, detail=f"{script} is not found")
 
 
-def _of_program(workspace: Workspace, title: str, word: str) -> Iterator[Check]:
-    if word:
+def _of_programs(workspace: Workspace, title: str, words: Iterable[str]) -> Iterator[Check]:
+    """The first that is missing, or else the last. Of some words, only a shell can tell."""
+    known = [w for w in words if w not in _SHELL_WORDS.split() and not re.search(r"[$`{}%]", w)]
+    for word in known:
         path = _find(workspace, word)
-        yield Check(f"command {title}", bool(path), _outcome(workspace, word, path))
+        if not path or word == known[-1]:
+            yield Check(f"command {title}", bool(path), _outcome(workspace, word, path))
+            return
 
 
 def _of_paths(workspace: Workspace, name: str, declared: Server, server: Server) -> Iterator[Check]:
@@ -149,16 +156,6 @@ def _of_paths(workspace: Workspace, name: str, declared: Server, server: Server)
         is_path = text != path and os.path.isabs(path) and "${" not in path and ":" not in path[2:]
         if is_path and not workspace.disk.exists(Path(path)):
             yield Check("note", ok=True, detail=f"mcp.{name} names {text}, which does not exist.")
-
-
-def _program_of(line: str, locate: Callable[[str], str] = str) -> str:
-    """The program that a command line starts, or "" if only a shell can tell."""
-    try:
-        words = [word for word in shlex.split(line) if not re.match(r"\w+=", word)]
-    except ValueError:
-        return ""
-    word = locate(words[0].rstrip(";")) if words else ""
-    return "" if word in _SHELL_WORDS.split() or re.search(r"[$`(){}&|<>%]", word) else word
 
 
 def _resolved(workspace: Workspace, text: str) -> str:

@@ -66,6 +66,46 @@ def test_every_spelling_reaches_the_script_from_a_subfolder(box, root, protocol)
         del box.env["CLAUDE_PROJECT_DIR"]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "env X=1 bin/check",
+        "if bin/check; then exit 0; else exit $?; fi",
+        "# it's ours\nnice -n 1 bin/check",
+        "sh -c 'bin/check'",
+        "sh bin/check",
+        'said="$(bin/check)"',
+        "cd bin && ./check",
+        "(cd /); bin/check",
+        "./bin/check; ./bin/check",
+    ],
+)
+def test_a_program_is_reached_wherever_it_stands_in_the_line(box, command):
+    box.write("bin/check", "#!/bin/sh\nexit 7\n", 0o755)
+    box.write("deep/keep", "")
+    box.declare("claude-code codex", hook(command))
+    box.apply()
+    start(box, CODEX, "deep", status=7)
+    box.env["CLAUDE_PROJECT_DIR"] = str(box.project)
+    start(box, CLAUDE, "deep", status=7)
+
+
+def test_your_own_hook_finds_its_program_behind_a_wrapper(box):
+    box.write("~/.config/aletheia/check", "#!/bin/sh\nexit 7\n", 0o755)
+    box.declare("codex", hook("env X=1 ./check"), user=True)
+    box.apply("--global")
+    start(box, f"~/{CODEX}", ".", status=7)
+
+
+@pytest.mark.parametrize("command", ["env X=1 bin/check", "if bin/check; then :; fi # it's ours"])
+def test_doctor_looks_for_the_program_behind_a_wrapper(box, command):
+    box.declare("codex", hook(command))
+    box.apply()
+    assert "bin/check is not found" in box.run("doctor", status=1).out
+    box.write("bin/check", "", 0o755)
+    assert "is not found" not in box.run("doctor", status=None).out
+
+
 def test_a_projects_files_are_the_same_on_windows(box):
     box.declare("claude-code codex copilot gemini-cli", hook("./g.sh", 'protocol = "claude-code"'))
     box.apply()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Hook
@@ -17,40 +17,45 @@ UP = "$(git rev-parse --show-cdup)"
 ADRIFT = "finds the script only from the project's root"
 ROOT_ONLY = "loads a project's hooks only when it is started in the project's root"
 
-_TOKEN = deferred(r"""(?s)(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+|[;&|(\n]""")
 _PIECE = deferred(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'|(?:\\.|[^"'\\])+|.""")
 _SCRIPT = deferred(r"[\w.][\w./-]*\.(?:sh|bash|py|[mc]?[jt]s|ps1|rb|pl|php)")
 _PLAIN = r"[\w./@+-]*"
 
 
-def words(line: str) -> Iterator[tuple[str, bool]]:
-    """Each word up to the first `cd`, without its quotes, and whether it names the program."""
-    is_first = True
-    for token in _TOKEN.findall(line):
-        if token in (";", "&", "|", "(", "\n", "then", "else", "do", "exec"):
-            is_first = True
-        elif is_first and token in ("cd", "pushd"):
-            return
-        elif not (is_first and re.match(r"\w+=", token)):
-            yield re.sub(r""""([^"]*)"|'([^']*)'|\\( )""", r"\1\2\3", token), is_first
-            is_first = False
+def _words(line: str) -> list[tuple[str, bool]]:
+    """Each word that no `cd` has moved, without its quotes, and whether it is sure to be a path."""
+    commands = [command for command in command_lines.commands(line) if not command.folder]
+    # A wrapper's words come again in what it starts, which knows better what they are.
+    found: dict[int, tuple[str, bool]] = {}
+    for command in commands:
+        program, *args = command.words
+        found[id(program)] = program, "/" in program
+        for word in args + command.redirections:
+            found[id(word)] = word, command.program in ("cd", "pushd")
+    return list(found.values())
 
 
 def relative(line: str) -> list[str]:
-    """The words that name a file by the current folder."""
-    if "/" not in line and "." not in line:
+    """The words that name a file or a folder by the current folder."""
+    if not re.search(r"[/.]|cd |pushd ", line):
         return []
     return [
         word
-        for word, is_program in words(line)
-        if word.startswith(("./", "../", ".\\", "..\\"))
-        or (re.match(r"[\w.][\w.-]*/", word) if is_program else _SCRIPT.fullmatch(word))
+        for word, is_path in _words(line)
+        if _is_relative(word, is_path=is_path) and not word.startswith("./$(")
     ]
+
+
+def _is_relative(word: str, *, is_path: bool) -> bool:
+    if word.startswith(("./", "../", ".\\", "..\\")):
+        return True
+    return bool(re.match(r"[\w.][\w. -]*(?:/|$)", word) if is_path else _SCRIPT.fullmatch(word))
 
 
 def scripts(workspace: Workspace, hook: Hook) -> list[str]:
     """The scripts that the command gives to a program, as paths from the scope's folder."""
-    found = [word for word, is_program in words(hook.command) if not is_program]
+    programs = command_lines.started(hook.command)
+    found = [word for word, _ in _words(hook.command) if word not in programs]
     found = [located(workspace, hook, word) for word in found]
     is_known = (lambda w: "$" not in w) if workspace.project else os.path.isabs
     return [w for w in found[:2] if is_known(w) and _SCRIPT.fullmatch(w.rpartition("/")[2])]
