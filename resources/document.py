@@ -1,6 +1,7 @@
 """A file's text together with its data. Every edit of it is checked by parsing the result."""
 
 import codecs
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from functools import cached_property
@@ -27,6 +28,26 @@ def decode(raw: bytes) -> str:
             "Save it as UTF-8 and run again.",
             line=raw.count(b"\n", 0, error.start) + 1,
         ) from None
+
+
+def prose(raw: bytes) -> str:
+    """The text of a skill, an agent, a command or a rule, with its byte-order mark if it has one.
+
+    Hosts and Aletheia would both take UTF-16, or lines that end in CR, for one odd line.
+    """
+    text = decode(raw)
+    if b"\0" in raw[:2] and b"\0" in raw[2:4]:
+        cause, remedy = "the file is UTF-16, not UTF-8", "Save it as UTF-8 and run again."
+        raise AletheiaError("encoding", cause, remedy, line=1)
+    if stray := re.search(r"(?<!\r)\r++(?!\n)", text) if "\r" in text else None:
+        before = text[: stray.start()].removeprefix(_BOM)
+        in_front_matter = before.startswith("---") and "\n---" not in before
+        # One in the midst of a text, as in a pasted progress bar, does no harm.
+        if in_front_matter or text.count("\r") - text.count("\r\n") > text.count("\n"):
+            cause = "its lines end in CR alone, not in LF or CRLF"
+            remedy = "Save it with LF or CRLF line ends and run again."
+            raise AletheiaError("encoding", cause, remedy, line=before.count("\n") + 1)
+    return text
 
 
 class Document:

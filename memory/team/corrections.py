@@ -2,7 +2,6 @@
 
 import re
 
-_NOT_PROSE = r"(?ms)```.*?(?:```|\Z)|`[^`\n]*`|^[ \t]*>[^\n]*"
 _PHRASES = {
     "correction": r"(?:^|[.!?] )(?:no|nope|wrong)[,.!] (?!problem|thanks|worries|need)|\bactually\b"
     r"|that(?:'s| is) (?:wrong|not (?:right|correct|how|what))|\buse [^.!?]{1,80} instead\b"
@@ -15,6 +14,11 @@ _PHRASES = {
 
 def kind_of(prompt: str) -> str:
     """ "" if it does none of these."""
-    words = re.sub(_NOT_PROSE, " ", prompt[:20_000]).lower().replace("\u2019", "'").split()
+    prose = prompt[:20_000]
+    if any(sign in prose for sign in ("`", "~~~", "    ", "\t")):
+        from aletheia.runtime import markdown  # most prompts need not wait for it
+
+        prose = markdown.without_code(prose)
+    words = re.sub(r"(?m)^[ \t]*>.*", " ", prose).lower().replace("\u2019", "'").split()
     text = " ".join(words) if len(words) >= 3 else ""
     return next((kind for kind, phrases in _PHRASES.items() if re.search(phrases, text)), "")

@@ -115,11 +115,10 @@ def forget(folder: Folder, key: int | str) -> Note:
 
 def from_markdown(folder: Folder, content: str, **given: str) -> list[str]:
     """One memory for each list item, and for each other line of over 20 characters."""
-    prose = re.sub(
-        r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)|\A---[^\S\n]*\n.*?\n---",
-        "",
-        redact(content).lstrip("\ufeff"),
-    )
+    from aletheia.runtime import markdown  # no hook needs it here
+
+    body = re.sub(r"(?s)\A---[^\S\n]*\n.*?\n---", "", redact(content).lstrip("\ufeff"))
+    prose = markdown.without_code(body, keep_spans=True)
     texts = []
     unwrapped = re.sub(r"\r?\n[ \t]+(?![ \t]|[-*+] |\d+[.)] )(?=\S)", " ", prose)
     for line in map(str.strip, unwrapped.splitlines()):

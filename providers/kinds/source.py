@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace, is_anchored
-from aletheia.resources.document import decode
+from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
 
 
@@ -56,7 +56,7 @@ class Source(NamedTuple):
         if raw is None or not (path == self.path or path.name == "SKILL.md"):
             return raw
         try:
-            return texts.prompt(self.workspace, self.included, path.parent, decode(raw)).encode()
+            return texts.prompt(self.workspace, self.included, path.parent, prose(raw)).encode()
         except AletheiaError as error:
             raise error.at(files.label(self.workspace, self.included, path)) from None
 
@@ -65,4 +65,4 @@ class Source(NamedTuple):
         raw = self.raw(self.path)
         if raw is None:
             raise AletheiaError("not-found", "there is no such file", "Correct the path.")
-        return decode(raw).removeprefix("\ufeff")
+        return prose(raw).removeprefix("\ufeff")

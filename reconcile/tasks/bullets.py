@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from aletheia.resources.formats import fences, front_matter, markdown_format
+from aletheia.resources.formats import front_matter, markdown_format
+from aletheia.runtime import markdown
 
 #: With all that is indented under it.
 _ITEM = r"^[-*+][^\S\n]+(\S.*(?:\n++[ \t]++\S.*)*+)"
@@ -31,7 +32,7 @@ def rules(text: str) -> Iterator[str]:
 def _lists(text: str) -> Iterator[tuple[list[str], list[str]]]:
     """What leads into each list, and its items."""
     end = front_matter.find(text).end
-    code = [range(fence.start, fence.end or len(text)) for fence in fences.outermost(text, end)]
+    code = [range(fence.start, fence.end or len(text)) for fence in markdown.fences(text, end)]
     headings: dict[int, str] = {}
     for part in _PART.finditer(text, end):
         if any(part.start() in span for span in code):
@@ -51,7 +52,8 @@ def _lists(text: str) -> Iterator[tuple[list[str], list[str]]]:
 def _items(text: str) -> Iterator[str]:
     for item in re.findall(_ITEM, text, re.MULTILINE):
         if not re.match(r"\[[ xX]\]", item):  # a task is no rule
-            is_prose = "\n\n" not in item and "```" not in item
+            has_code = markdown.without_code(f"- {item}", keep_spans=True) != f"- {item}"
+            is_prose = "\n\n" not in item and not has_code
             yield re.sub(
                 r"\n[ \t]+(?![ \t]|[-*+] |\d+\. )", " " if is_prose else r"\g<0>", item
             ).strip()

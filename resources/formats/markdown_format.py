@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from aletheia.resources.edits import Patch
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.formats import fences, front_matter
+from aletheia.resources.formats import front_matter
 from aletheia.resources.formats.block import Markers
 from aletheia.resources.formats.text import line_number, spliced
 from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table
+from aletheia.runtime import markdown
 
 BEGIN = "<!-- aletheia:rules:begin -->"
 END = "<!-- aletheia:rules:end -->"
@@ -22,14 +23,14 @@ def _markers(text: str, position: int) -> list[re.Match[str]]:
     markers: list[re.Match[str]] = []
     if not _MARKER.search(text, position):
         return markers  # finding the fences takes a while
-    for fence in fences.outermost(text, position):
+    for fence in markdown.fences(text, position):
         markers += _MARKER.finditer(text, position, fence.start)
         position = fence.end or len(text)
     return [*markers, *_MARKER.finditer(text, position)]
 
 
-def _open_fence(text: str, position: int) -> fences.Fence | None:
-    return next((fence for fence in fences.outermost(text, position) if not fence.end), None)
+def _open_fence(text: str, position: int) -> markdown.Fence | None:
+    return next((fence for fence in markdown.fences(text, position) if not fence.end), None)
 
 
 _MARKERS = Markers(BEGIN, END, lambda text: _markers(text, front_matter.find(text).end))

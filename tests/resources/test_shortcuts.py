@@ -6,7 +6,8 @@ from markdown_it import MarkdownIt
 
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.formats import fences, yaml_values
+from aletheia.resources.formats import yaml_values
+from aletheia.runtime import markdown
 
 VALUE = ["a", "tRue", "null", "é", " ", "\t", "'", '"', "#", ":", "\\"]
 VALUE += ["\n", "\r\n", "\n  ", "\n  a", "\n  - ", "\n- "]
@@ -31,10 +32,21 @@ def test_a_value_of_front_matter_is_read_as_yaml_reads_it():
         assert outcome(yaml_values.parse, spelled) == whole, spelled
 
 
+def test_code_is_what_commonmark_takes_for_code():
+    chance, parser = random.Random(2), MarkdownIt("commonmark")
+    lines = [line for line in LINE if "--" not in line]
+    lines += ["X", "    X", "  X", "- X", "> X", "`X`", "a ` X", "`` X ` X ``", "\\` X", "~~~ X"]
+    for _ in range(1500):
+        text = "".join(f"{line}\n" for line in chance.choices(lines, k=8))
+        inline = [child for token in parser.parse(text) for child in token.children or ()]
+        in_prose = sum(token.content.count("X") for token in inline if token.type == "text")
+        assert markdown.without_code(text).count("X") == in_prose, text
+
+
 def test_fences_start_where_commonmark_has_them():
     chance, parser = random.Random(1), MarkdownIt("commonmark")
     for _ in range(600):
         newline = chance.choice(["\n", "\r\n"])
         text = "".join(line + newline for line in chance.choices(LINE, k=12))
         lines = [t.map[0] for t in parser.parse(text) if t.type == "fence" and not t.level]
-        assert [text.count("\n", 0, f.start) for f in fences.outermost(text)] == lines, text
+        assert [text.count("\n", 0, f.start) for f in markdown.fences(text)] == lines, text

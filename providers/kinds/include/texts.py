@@ -8,18 +8,18 @@ from urllib.parse import quote, unquote
 from aletheia.providers.kinds.include import files
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.document import decode
+from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.formats import fences
-from aletheia.resources.patterns import deferred
+from aletheia.runtime import markdown
 
 #: Each way to say "the folder of this source".
-ROOT = deferred(
+ROOT = re.compile(
     r"\$\{(?:CLAUDE_PLUGIN_ROOT(?::-[^}\n]{0,200})?|extensionPath|dir:source)\}"
     r"|\$CLAUDE_PLUGIN_ROOT\b"
 )
-_MENTION = deferred(r"@\{(?P<braced>[^{}\n]+)\}|(?<![\w`@/.\\-])@(?P<path>[\w~./\\:-]*[\w/])")
-_LINK = deferred(r"(?<=\]\()[^\s()#<>:]+(?=[)#\s])")
+#: Some hosts follow a mention after a sign too, so none of those may lead out of the source.
+_MENTION = re.compile(rf"@\{{(?P<braced>[^{{}}\n]+)\}}|(?<![\w`@/.\\-])@(?P<path>{markdown.PATH})")
+_LINK = re.compile(r"(?<=\]\()[^\s()#<>:]+(?=[)#\s])")
 _MAX_IMPORTS = 100
 
 
@@ -31,15 +31,15 @@ def prompt(workspace: Workspace, source: Included, folder: Path, text: str) -> s
     """For a text from that folder. A host follows `@path`, so none may lead out of the source."""
 
     def checked(found: re.Match[str]) -> str:
-        path = (found["braced"] or found["path"]).strip().replace("\\", "/")
+        path = (found["braced"] or found["path"]).strip().replace("\\ ", " ").replace("\\", "/")
         is_absolute = re.match(r"/|[A-Za-z]:/", path)
         if is_absolute and found["path"]:
             # `@/lib/db` is usually a module. As code, a host does not take it for a file.
             before = text[found.start() - 1 : found.start()]
-            return found[0] if before.strip() or _is_code(text, found) else f"`{found[0]}`"
+            return found[0] if before.strip() or _is_code(found) else f"`{found[0]}`"
         climbs = ".." in path.split("/") and not _is_inside(workspace, source, folder / path)
         if (is_absolute or climbs or path.startswith("~/")) and (
-            found["braced"] or not _is_code(text, found)
+            found["braced"] or not _is_code(found)
         ):
             error = files.outside(source, "an `@` import in it")
             error.line = text.count("\n", 0, found.start()) + 1
@@ -64,14 +64,15 @@ class _Rule:
 
         def linked(found: re.Match[str]) -> str:
             target = Path(os.path.normpath(file.parent / unquote(found[0])))
-            if _is_code(found.string, found) or not self._is_ours(target):
+            if _is_code(found) or not self._is_ours(target):
                 return found[0]
             copy = files.copy_in_text(self._workspace, self._source)
             return quote(f"{copy}/{target.relative_to(self._source.folder).as_posix()}", "/+:")
 
         def imported(found: re.Match[str]) -> str:
-            target = Path(os.path.normpath(file.parent / (found["path"] or "")))
-            if _is_code(found.string, found) or not target.is_relative_to(self._source.root):
+            path = (found["path"] or "").replace("\\ ", " ")
+            target = Path(os.path.normpath(file.parent / path))
+            if _is_code(found) or not target.is_relative_to(self._source.root):
                 return found[0]
             if not _is_inside(self._workspace, self._source, target):
                 raise files.outside(self._source, f"its import {found[0]}")
@@ -103,7 +104,7 @@ class _Rule:
             if len(self._seen) > _MAX_IMPORTS:
                 cause = f"a rule imports more than {_MAX_IMPORTS} files"
                 raise AletheiaError("too-large", cause, "Leave the rule out with `only`.")
-            text = decode(files.read(workspace, source, file) or b"").removeprefix("\ufeff")
+            text = prose(files.read(workspace, source, file) or b"").removeprefix("\ufeff")
             return self.whole(file, prompt(workspace, source, file.parent, text))
         except AletheiaError as error:
             raise error.at(files.label(workspace, source, file)) from None
@@ -113,10 +114,5 @@ def _is_inside(workspace: Workspace, source: Included, path: Path) -> bool:
     return str(path).isprintable() and workspace.disk.stays_within(path, [source.root])
 
 
-def _is_code(text: str, found: re.Match[str]) -> bool:
-    position = found.start()
-    in_span = text.count("`", text.rfind("\n", 0, position) + 1, position) % 2
-    is_closed = "`" in text[position:].partition("\n")[0]
-    return bool(in_span and is_closed) or any(
-        fence.start <= position < (fence.end or len(text)) for fence in fences.outermost(text)
-    )
+def _is_code(found: re.Match[str]) -> bool:
+    return markdown.is_code(found.string, found.start())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from aletheia.providers.prompt_dialects import Syntax
+from aletheia.runtime import markdown
 
 _MEANINGS = {
     "all": "the placeholder for the arguments",
@@ -67,13 +68,21 @@ def _parts(text: str, syntax: Syntax) -> Iterator[str | Placeholder]:
     position = 0
     for found in re.finditer(either, text):
         role = str(found.lastgroup)
-        is_mention = role == "file" and "{" not in found[0]
-        if is_mention and text.count("```", 0, found.start()) % 2:
-            continue  # a decorator in a code sample
+        if role == "file" and "{" not in found[0] and not _names_a_file(found):
+            continue
         yield text[position : found.start()]
         yield Placeholder(role, found[0], [g for g in found.groups() if g is not None][-1])
         position = found.end()
     yield text[position:]
+
+
+def _names_a_file(mention: re.Match[str]) -> bool:
+    """Without a file's ending it is likelier a person or a package, and in code a decorator."""
+    text = mention.string
+    has_ending = re.fullmatch(r"@[\w./-]*\w\.[A-Za-z]\w{0,4}", mention[0])
+    if not has_ending or text.startswith(("(", "-"), mention.end()):
+        return False
+    return not markdown.is_code(text, mention.start())
 
 
 def _spelled(part: Placeholder, source: Syntax, target: Syntax) -> str | None:

@@ -18,7 +18,7 @@ from aletheia.providers.kinds.source import Source
 from aletheia.providers.prompt_dialects import Prompts, Syntax
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace, is_anchored
-from aletheia.resources.document import decode
+from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats.prompt_file import TEXT_KEYS, PromptFile
 from aletheia.resources.resource import Resource
@@ -142,7 +142,7 @@ class PromptKind(Kind[P]):
     def fault(self, workspace: Workspace, found: Found) -> AletheiaError | None:
         try:
             if found.value is not ABSENT:
-                loading.parse(decode(found.value["content"]), found.file.name)
+                loading.parse(prose(found.value["content"]), found.file.name)
         except AletheiaError as error:
             # One that parses but has no prompt may get that from the host's settings.
             return None if error.code == "invalid" else error.at(workspace.label(found.file))
@@ -153,7 +153,7 @@ class PromptKind(Kind[P]):
             if found.value is ABSENT:
                 with workspace.reading(found.file, "bytes"):  # it fails with the cause
                     raise UnsupportedError("it is a link to nothing")
-            return loading.parse(decode(found.value["content"]), found.file.name)
+            return loading.parse(prose(found.value["content"]), found.file.name)
         except AletheiaError as error:
             raise UnsupportedError(error.cause) from None
 

@@ -12,10 +12,9 @@ from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import markdown_format
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table, lookup
+from aletheia.runtime import markdown
 
-_IMPORT = deferred(r"^(?:[^`\n]* |[ \t]*+)@([\w./~-]+\.md)\b", re.MULTILINE)
 _SHARED = "AGENTS.md"
 
 
@@ -163,7 +162,8 @@ class InstructionFiles:
         for file in [file for file in reads if not reads[file] and self.follows(host, file)]:
             # Our own block must not decide where it goes, or each run would choose anew.
             text = "\n".join(_parts(workspace.peek(file)).get("rest", ())).replace("\r", "\n")
-            for name in _IMPORT.findall(text) if "@" in text else ():
+            names = [found[1].replace("\\ ", " ") for found in markdown.mentions(text)]
+            for name in (name for name in names if name.endswith(".md")):
                 path = self.names[file].parent / (workspace.machine.expand(name) or name)
                 if workspace.may_open(path):
                     real = self._named(workspace.disk.absolute(path))

@@ -11,15 +11,13 @@ from attrs import evolve
 
 from aletheia.providers.kinds.rules.loading import LoadedRule
 from aletheia.providers.workspace import Workspace, path_from
-from aletheia.resources.formats import fences
 from aletheia.resources.formats.text import spliced
-from aletheia.resources.patterns import deferred
+from aletheia.runtime import markdown
 
-_REFERENCE = deferred(
-    r"(?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`)"
-    r"|(?:\]\(|^ {0,3}\[[^\[\]\n]++\]:) *+"
+_REFERENCE = re.compile(
+    r"(?:\]\(|^ {0,3}\[[^\[\]\n]++\]:) *+"
     r"(?:<(?P<angled>[^<>\n#]++)|(?P<link>(?:[^\s()#<]|\([^\s()]*+\))++))"
-    r"|(?<!\S)@(?P<import>(?:[\w./-]|\\ )*[\w])",
+    rf"|(?<!\S)@(?P<import>{markdown.PATH})",
     re.MULTILINE,
 )
 
@@ -61,7 +59,7 @@ def _references(
         is_there = workspace.disk.is_file if found["import"] else workspace.disk.exists
         for file in files if found["import"] or not only_imports else ():
             if workspace.may_open(file) and is_there(file):
-                if not any(found.start() in span for span in _code(text)):
+                if not markdown.is_code(text, found.start()):
                     yield found, file
                 break
 
@@ -75,7 +73,7 @@ def _candidates(
     may_have = any(sign in text for sign in ("@", "](", "]:"))
     for found in _REFERENCE.finditer(text) if may_have else ():
         spelled = found[str(found.lastgroup)]
-        if found["ticks"] or re.match(r"[/\\]|(?!mdc:)[\w+.-]+:", spelled):
+        if re.match(r"[/\\]|(?!mdc:)[\w+.-]+:", spelled):
             continue
         # Cursor's `mdc:` links start at the root, and so do imports that find nothing nearer.
         folders = [source.parent] if source and not spelled.startswith("mdc:") else []
@@ -83,11 +81,6 @@ def _candidates(
         files = (_target(folder, found) for folder in dict.fromkeys(folders))
         candidates.append((found, [file for file in files if str(file).isprintable()]))
     return candidates
-
-
-@lru_cache(maxsize=256)
-def _code(text: str) -> list[range]:
-    return [range(fence.start, fence.end or len(text)) for fence in fences.outermost(text)]
 
 
 def _target(folder: Path, found: re.Match[str]) -> Path:

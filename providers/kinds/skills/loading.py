@@ -9,6 +9,7 @@ from attrs import Factory, asdict, frozen
 
 from aletheia.providers.declarations import Skill
 from aletheia.providers.kinds.source import Source
+from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile
@@ -48,9 +49,7 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
             raw = _content(source, path, name)
             files[name] = WholeFile.value(raw, executable=bool(mode & stat.S_IXUSR))
             size += len(raw)
-        if count >= MAX_FILES or size > MAX_BYTES:
-            cause = f"it holds more than {MAX_FILES:,} files or 64 MiB"
-            raise AletheiaError("too-large", cause, "Move out what the skill does not need.")
+        check_size(count + 1, size)
     private = {name: mask for name in files if (mask := masks[folder / name]) != _ANY}
     if source.included and source.included.commit:
         private = {}  # those modes come from this machine's umask
@@ -61,12 +60,20 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
     )
 
 
+def check_size(count: int, size: int, file: str = "") -> None:
+    if count > MAX_FILES or size > MAX_BYTES:
+        cause = f"it holds more than {MAX_FILES:,} files or 64 MiB"
+        remedy = "Move out what the skill does not need."
+        raise AletheiaError("too-large", cause, remedy, file=file)
+
+
 def _version(source: Source, path: str) -> Path:
     version = source.other(path)
     version.check()
     if not source.workspace.disk.is_file(version.path / "SKILL.md"):
         remedy = "Correct that override, or remove it to give the host a copy."
         raise AletheiaError("not-found", f"there is no SKILL.md in {path}", remedy)
+    _content(version, version.path / "SKILL.md", f"{path}/SKILL.md")
     return version.real
 
 
@@ -78,6 +85,8 @@ def _mask(mode: int) -> int:
 def _content(source: Source, path: Path, name: str) -> bytes:
     try:
         raw = source.raw(path)
+        if raw and path == source.path / "SKILL.md":
+            prose(raw)  # a repair would make garbage of any other text
     except AletheiaError as error:
         if error.file:
             raise

@@ -1,7 +1,8 @@
 """A file that was edited, added or deleted in a copy of a skill, as a change of its folder."""
 
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from attrs import evolve
@@ -12,6 +13,7 @@ from aletheia.providers.kinds import pull_draft
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft, as_content, as_text
 from aletheia.providers.kinds.skills import loading
 from aletheia.resources import masking
+from aletheia.resources.document import prose
 from aletheia.resources.values import ABSENT, Table
 from aletheia.resources.whole_file import WholeFile
 
@@ -31,10 +33,21 @@ def pull(draft: PullDraft, copies: Sequence[Copy]) -> None:
                 draft.deleted(copy, entry)
             continue
         known = {copy.desired.file for copy in group}
-        for copy in (*group, *_added(draft, main, folder, known)):
+        for copy in _within_limits(draft, folder, chain(group, _added(draft, main, folder, known))):
             if copy.is_edited:
                 with draft.attempt(copy, entry):
                     _pull_file(draft, copy, copy.desired.file.relative_to(folder))
+
+
+def _within_limits(draft: PullDraft, folder: Path, copies: Iterable[Copy]) -> list[Copy]:
+    """A copy that has outgrown a skill is refused before the rest of it is read."""
+    files, count, size = [], 0, 0
+    for copy in copies:
+        files.append(copy)
+        if copy.value is not ABSENT:
+            count, size = count + 1, size + len(copy.value["content"])
+            loading.check_size(count, size, draft.workspace.label(folder))
+    return files
 
 
 def _added(draft: PullDraft, main: Copy, folder: Path, known: set[Path]) -> Iterator[Copy]:
@@ -62,6 +75,8 @@ def _pull_file(draft: PullDraft, copy: Copy, name: Path) -> None:
     file, original = skill.folder / name, skill.files.get(name.as_posix())
     if original is None and copy.desired.value is not ABSENT:
         raise UnsupportedError("Aletheia writes this file for the host, and the source has none")
+    if name == Path("SKILL.md"):
+        prose(copy.value["content"])
     if copy.value is ABSENT:
         if draft.workspace.disk.real(file) != file:
             raise UnsupportedError("it was deleted there, and its source is a link")
