@@ -91,6 +91,9 @@ def main(argv: Sequence[str]) -> int:
             error.cause = masking.without_arguments(error.cause, argv)
     except KeyboardInterrupt:
         failure, status = AletheiaError("interrupted", "interrupted"), 130
+    except MemoryError:
+        remedy = "Move very large files out of what this command reads, or give it more memory."
+        failure = AletheiaError("too-large", "the system has no more memory for this run", remedy)
     except OSError as error:
         if _has_left(error):
             raise

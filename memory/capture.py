@@ -8,9 +8,10 @@ import time
 from aletheia.memory import database, places, projects, spool
 from aletheia.memory.errors import RefusedError
 from aletheia.memory.events import Event, fingerprint, flat, mapping, string
-from aletheia.memory.redaction import redact, storable
+from aletheia.memory.redaction import prints_secrets, redact, storable, without_private_lines
 from aletheia.memory.wording import OPENING, clip, headline, without_recalled
 from aletheia.runtime import repositories
+from aletheia.scanner import names
 
 #: Seconds that a hook waits for another writer before it spools.
 _PATIENCE = 0.2
@@ -117,16 +118,14 @@ def is_own_call(tool: str, command: str) -> bool:
 def _files(event: Event) -> list[str]:
     if event.action not in ("read", "edit"):
         return []
-    folders = places.upward(event.folder)
-    root = folders[-1] if places.is_work_tree(folders[-1]) else folders[0]
+    root = places.upward(event.folder)[-1]
     paths = (places.relative(path, root, event.folder) or path for path in event.paths[:50])
     return [headline(redact(path), 300) for path in paths]
 
 
 def _tool_call(event: Event, files: list[str]) -> tuple[str, str]:
     """The title and the text."""
-    # The values in a `.env` look like any others, whichever tool shows them.
-    result = "" if names_env_file(flat(event.input)) else redact(without_recalled(event.result))
+    result = _result(event)
     if event.action == "shell":
         command = redact(event.command)
         return f"$ {command}", f"$ {clip(command, 700)}\n{result}".strip()
@@ -134,18 +133,35 @@ def _tool_call(event: Event, files: list[str]) -> tuple[str, str]:
         title = f"{event.action.title()} {', '.join(files)}"
         if event.failed:
             return title, f"{title}\n{result}".strip()
-        # What was read is in the file still.
-        if event.action == "read" or any(".env" in os.path.basename(file) for file in files):
+        if event.action == "read" or any(map(names.is_private_file, event.paths)):
             return title, title
         change = mapping(event.input).items()
         new = {key: value for key, value in change if "path" not in key.lower()} or event.input
         return title, f"{title}\n{redact(flat(new))}"
-    if event.action == "read" and not event.failed:
-        result = ""
     given = redact(flat(event.input))
     subject = redact(string(mapping(event.input), "pattern query url description")) or given
     title = f"{redact(event.tool)} {subject}"
     return title, f"{clip(given, 700)}\n{result}".strip() or title
+
+
+def _result(event: Event) -> str:
+    # What was read is in the file still.
+    if not (result := event.result) or (event.action == "read" and not event.failed):
+        return ""
+    if _reads_secrets(event):
+        return ""
+    return redact(without_private_lines(without_recalled(result)))
+
+
+def _reads_secrets(event: Event) -> bool:
+    """A password looks like any other word, so only the call tells that the result is one."""
+    if names_env_file(flat(event.input)) or (not event.action and names.is_vault_tool(event.tool)):
+        return True
+    searched = string(mapping(event.input), "glob include dir_path includePattern")
+    if any(map(names.is_private_file, [*event.paths, searched])):
+        return True
+    on_windows = os.name == "nt" or event.tool.lower().endswith(("powershell", "pwsh"))
+    return any(prints_secrets(command, on_windows=on_windows) for command in event.commands)
 
 
 def names_env_file(text: str) -> bool:

@@ -69,9 +69,20 @@ class Event:
         return self.text(KEYS["last_assistant_message"]).strip()
 
     @property
+    def commands(self) -> list[object]:
+        """Each a shell line, or a list of words. A background job's is told with its output."""
+        given = mapping(self.input)
+        if isinstance(several := given.get("commands"), list):
+            return [mapping(item).get("command", item) for item in several]
+        command = first(given, "command command_line cmd") or mapping(self.output).get("command")
+        if not command and self.action == "shell" and isinstance(self.input, str):
+            command = self.input
+        return [command] if command else []
+
+    @property
     def command(self) -> str:
-        command = first(mapping(self.input), "command command_line cmd")
-        return " ".join(map(str, command)) if isinstance(command, list) else flat(command)
+        lines = (" ".join(map(str, c)) if isinstance(c, list) else flat(c) for c in self.commands)
+        return "\n".join(lines)
 
     @property
     def paths(self) -> list[str]:

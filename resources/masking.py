@@ -37,7 +37,6 @@ _IN_A_COMMAND = (
     r"""(?<!\S)(?:-H|--headers?)[ =]?([\w-]++):([^\s"']+)""",
 )
 _VARIABLE_FLAGS = ("-e", "--env", "--set-env", "--build-arg", "-H", "--header", "--headers")
-_PRIVATE_FILES = (".env*", "*.env", "*.pem", "*.key", "id_*", ".*rc", ".pgpass", "*credentials*")
 
 
 def scrub(text: str) -> str:
@@ -74,8 +73,8 @@ def secrets_in(text: str) -> set[str]:
 
 
 def is_private_file(name: str) -> bool:
-    """Does a file of this name hold little but secrets?"""
-    return any(fnmatch(name, pattern) for pattern in _PRIVATE_FILES)
+    """May a file of this name hold little but secrets? Any program's `.NAMErc` may."""
+    return names.is_private_file(name) or fnmatch(name, ".*rc")
 
 
 def _suspects(text: str) -> list[Span]:

@@ -1,4 +1,4 @@
-"""What the name of a variable, a key, a header or a flag says about its value."""
+"""What the name of a variable, a key, a header, a flag or a file says about its value."""
 
 import re
 
@@ -34,6 +34,18 @@ _OTHER = _words("max min num no use has is require ask skip show enable disable"
 _OTHER_TOKENS = _words("next page eos bos pad cancellation")
 _OTHER_KEYS = _words("""primary foreign sort cache partition public pub hot short shortcut map row
     object unique lookup group index idempotency project translation meta ctrl alt shift host""")
+
+_PRIVATE_FILES = _words(""".netrc _netrc .npmrc .yarnrc .yarnrc.yml .pypirc .pgpass .my.cnf
+    .s3cfg .boto .dockercfg .dev.vars .flaskenv .authinfo .terraformrc .databrickscfg .claude.json
+    .bashrc .zshrc .zshenv .bash_profile .zprofile .profile .bash_history .zsh_history kubeconfig
+    .htpasswd auth.json rclone.conf wp-config.php local.settings.json aletheia.local.toml""")
+_PRIVATE_ENDINGS = _words(
+    "env pem key p8 p12 pfx ppk jks keystore kdbx tfvars tfstate token secret"
+)
+_PRIVATE_FOLDERS = _words(".ssh .gnupg .aws .azure .kube .password-store .secrets secrets")
+_PRIVATE_PATHS = ("/.docker/config.json", "/gh/hosts.yml", "/etc/shadow", "/environ")
+#: A file with one of these endings holds data, and is what its name says: `api_token.txt`.
+_DATA = _words("txt json yaml yml toml ini cfg conf properties xml csv")
 
 
 def _split(name: str) -> list[str]:
@@ -84,3 +96,30 @@ def is_store(name: str) -> bool:
 def is_about(name: str) -> bool:
     """Does it tell of a secret without being one, as `type` and `token_file` do?"""
     return "".join(_split(name)[-1:]) in _ABOUT
+
+
+def is_private_file(path: str) -> bool:
+    """Does a file at this path hold little but secrets?"""
+    whole = f"/{path}".replace("\\", "/").lower()
+    *folders, name = whole.split("/")
+    name = name.rstrip("~").removesuffix(".bak").removesuffix(".backup").removesuffix(".old")
+    stem, dot, ending = name.rpartition(".")
+    if name in _PRIVATE_FILES or name.startswith(".env") or whole.endswith(_PRIVATE_PATHS):
+        return True
+    if dot and (ending in _PRIVATE_ENDINGS or stem.endswith((".env", ".tfvars"))):
+        return True
+    if stem and ending not in _DATA:
+        return False
+    if not _PRIVATE_FOLDERS.isdisjoint([*folders, name]) or name.startswith("id_"):
+        return True
+    # A word alone, such as the `PASSED` of a test, is no file's name.
+    is_path = bool(dot or folders[1:]) and " " not in name
+    is_account = "service" in name and "account" in name and ending == "json"
+    return "credentials" in name or is_account or (is_path and certainty(stem or name) == 2)
+
+
+def is_vault_tool(name: str) -> bool:
+    """Does the name of a server's tool say that it hands out secrets, as `get_secret` does?"""
+    lower = name.lower()
+    stores = ("secret", "password", "credential", "bitwarden", "keychain", "keyring", "doppler")
+    return any(word in lower for word in stores) or lower.endswith(("token", "api_key", "_env"))

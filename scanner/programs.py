@@ -1,7 +1,11 @@
-"""Which programs take a secret, and how. Flags that name one, such as `--token`, need no row.
+"""Which programs take or print a secret. Flags that name one, such as `--token`, need no row.
 
 A key lists programs with commas between them. `docker login` is `docker` with `login` later on.
 """
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _MYSQL = (
     "mysql,mysqldump,mysqladmin,mysqlimport,mysqlcheck,mysqlshow,mysqlpump,mysqlbinlog,mysqlsh,"
@@ -87,3 +91,63 @@ INNOCENT = """mkdir cp install ssh scp sftp rsync psql pg_dump pg_restore pg_isr
 #: Nor for these, up to the name of the program that they start.
 LAUNCHERS = "sudo env npx bunx pnpx npm pnpm yarn bun node uv uvx pipx docker podman docker-compose"
 SUBCOMMANDS = "run exec dlx x tool compose container"
+
+#: All that these print may be a secret.
+_VAULTS = """pass gopass passage op bw bws rbw lpass dcli keeper keepassxc-cli vault bao secret-tool
+    keyring kwallet-query sops doppler infisical chamber berglas teller envchain dotenvx credstash
+    ejson agenix aws-vault saml2aws oathtool pwgen ansible-vault get-secret get-credential
+    get-storedcredential get-azkeyvaultsecret get-azaccesstoken get-secsecretvalue
+    convertfrom-securestring"""
+#: These print one when one of these words is among their arguments.
+_PRINTING_WORDS = {
+    "security": "find-generic-password find-internet-password dump-keychain export",
+    "gpg,gpg2": "-d --decrypt -dq -qd --export-secret-keys --export-secret-subkeys",
+    "age,rage": "-d --decrypt",
+    "openssl": "-d -decrypt rand genrsa genpkey rsa ec pkey pkcs8 pkcs12 passwd",
+    "git": "credential credential-store credential-cache credential-manager credential-osxkeychain"
+    " credential-libsecret secret",
+    "gh,glab": "-t",
+    "heroku": "config config:get config:set releases:info authorizations:create",
+    "kubectl,oc,k": "--raw --flatten whoami",
+    "aws": "configure assume-role assume-role-with-web-identity get-function-configuration",
+    "terraform,tofu,terragrunt": "output pull console",
+    "pulumi,helm": "get",
+    "docker,podman,docker-compose": "inspect config",
+    "npm,pnpm,yarn": "token",
+    "rails,rake": "credentials:show credentials:fetch secrets:show secret",
+    "dotnet": "user-secrets",
+    "direnv": "export dump",
+    "launchctl": "getenv",
+    "systemctl,tmux": "show-environment showenv",
+    "systemd-creds": "decrypt cat",
+    "mise": "env",
+    "dotenv": "list get -p",
+    "rclone": "dump show reveal",
+    "nmcli": "-s --show-secrets show-password",
+    "wg": "genkey genpsk showconf",
+}
+#: And these when a part of a subcommand is one of `_SUBJECTS`, as in `print-access-token`.
+_CLOUDS = """aws gcloud az oci ibmcloud doctl kubectl oc k kubeadm gh glab heroku fly flyctl vercel
+    netlify railway wrangler firebase supabase pulumi databricks argocd cf consul nomad turso sst"""
+_SUBJECTS = """secret secrets secretsmanager token tokens password credential credentials key keys
+    decrypt decryption parameter parameters env variable variables appsettings connection sas"""
+#: Whether these list variables depends on their arguments.
+LISTERS = frozenset(("printenv", "env", "set", "export", "declare", "typeset", "readonly"))
+#: A helper or a generator of keys has one of these in its name.
+_HELPERS = ("git-credential-", "docker-credential-", "age-keygen")
+
+_ALWAYS, _BY_SUBJECT = frozenset(_VAULTS.split()), frozenset(_CLOUDS.split())
+_BY_WORD = {name: words for key, words in _PRINTING_WORDS.items() for name in key.split(",")}
+
+
+def prints_secrets(program: str, args: "Sequence[str]") -> bool:
+    """`program` is in lower case, without its folder."""
+    if program in _ALWAYS or program.startswith(_HELPERS):
+        return True
+    if program in _BY_WORD and not set(_BY_WORD[program].split()).isdisjoint(args):
+        return True
+    if program not in _BY_SUBJECT:
+        return False
+    signs = str.maketrans("-:/,.", "     ")
+    words = (word.lower().translate(signs) for word in args if " " not in word)
+    return not set(" ".join(words).split()).isdisjoint(_SUBJECTS.split())

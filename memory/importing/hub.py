@@ -9,14 +9,19 @@ from contextlib import closing
 from typing import Any, Final
 
 from aletheia.memory import capture
-from aletheia.memory.importing.source import Incoming
+from aletheia.memory.errors import RefusedError
+from aletheia.memory.importing.source import MAX_BYTES, Incoming
+from aletheia.memory.limits import MIB
 from aletheia.memory.notices import typed_by_user
 from aletheia.memory.records import TYPES, Memory, is_instant
+from aletheia.memory.redaction import prints_secrets, without_private_lines
 from aletheia.memory.wording import OPENING
 from aletheia.runtime.host_table import ACTIONS
+from aletheia.scanner.names import is_private_file
 
 _NEWEST: Final = 3
 _NEEDED: Final = {"id", "project", "kind", "title", "narrative", "created_at_epoch"}
+_TABLES: Final = ("memories", "observations", "dismissals", "facts", "rules")
 _Row = dict[str, Any]
 
 
@@ -31,6 +36,10 @@ def read(file: str) -> Incoming:
             with closing(sqlite3.connect(copy)) as db:
                 db.row_factory = sqlite3.Row
                 db.text_factory = lambda raw: raw.decode(errors="replace")
+                if sum(_size(db, table) for table in _TABLES) > MAX_BYTES:
+                    cause = f"its memories are larger than {MAX_BYTES // MIB} MiB"
+                    remedy = "Import a copy of it from which you have deleted the oldest."
+                    raise RefusedError("too-large", cause, remedy, file=file)
                 return _source(db)
         except sqlite3.Error as error:
             raise ValueError(f"the database cannot be read ({error})") from None
@@ -68,6 +77,13 @@ def _source(db: sqlite3.Connection) -> Incoming:
     return Incoming(memories, has_names=True, left_out=left_out)
 
 
+def _size(db: sqlite3.Connection, table: str) -> int:
+    """The bytes that a table's rows hold. The file is larger, by its indexes."""
+    columns = (row["name"].replace('"', '""') for row in db.execute(f"PRAGMA table_info({table})"))
+    sizes = " + ".join(f'total(length(CAST("{name}" AS BLOB)))' for name in columns)
+    return int(db.execute(f"SELECT {sizes} FROM {table}").fetchone()[0]) if sizes else 0
+
+
 def _rows(db: sqlite3.Connection, table: str) -> list[_Row]:
     """Earlier schemas lack some tables."""
     known = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?"
@@ -100,7 +116,10 @@ def _memory(row: _Row, sessions: dict[tuple[str, str], int]) -> Memory | None:
         title = f"$ {subject}" if about == "shell" else title
         # The call is stored as JSON, and a secret could hide behind its escapes.
         text = text.replace("\\n", "\n").replace('\\"', '"')
-        text = title if capture.names_env_file(title) else text
+        is_secret = (
+            prints_secrets(subject) if about == "shell" else any(map(is_private_file, files))
+        )
+        text = title if is_secret or capture.names_env_file(title) else without_private_lines(text)
     elif kind == "note":
         about = row["type"] if row.get("type") in TYPES else "note"
     if not text:

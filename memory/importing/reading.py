@@ -4,12 +4,14 @@ import json
 from datetime import datetime
 from typing import Any, Final
 
+from aletheia.memory import limits
 from aletheia.memory.errors import RefusedError
 from aletheia.memory.importing import hub
-from aletheia.memory.importing.source import Incoming
+from aletheia.memory.importing.source import MAX_BYTES, Incoming
 from aletheia.memory.records import KINDS, Memory, is_instant
 
 _REMEDY: Final = "Give a file that `aletheia export` wrote, or the hub.db of aletheia-mem."
+_SPLIT: Final = "Export one project at a time, or run `aletheia compress --prune DAYS` first."
 _FIELDS: Final[dict[str, tuple[type, ...]]] = {
     **dict.fromkeys(("project", "host", "kind", "type", "at", "title", "text"), (str,)),
     **dict.fromkeys(("failed", "pinned"), (bool,)),
@@ -22,9 +24,8 @@ _FIELDS: Final[dict[str, tuple[type, ...]]] = {
 def read(file: str) -> Incoming:
     try:
         with open(file, "rb") as stream:
-            start = stream.read(16)
-            if start != b"SQLite format 3\0":
-                return _export(start + stream.read())
+            if not stream.peek(16).startswith(b"SQLite format 3\0"):
+                return _export(limits.read(stream, MAX_BYTES, _SPLIT, file))
         return hub.read(file)
     except ValueError as error:
         raise RefusedError("syntax", str(error), _REMEDY, file=file) from None

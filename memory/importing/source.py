@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from aletheia.memory.limits import MIB
 from aletheia.memory.records import Memory
+
+#: An import is all or nothing, so it holds all of a file's memories at once.
+MAX_BYTES = 256 * MIB
 
 
 @dataclass

@@ -3,16 +3,18 @@
 import argparse
 import inspect
 import sys
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 from aletheia.cli import console, options
 from aletheia.cli.commands.memory import shared
+from aletheia.memory import limits
 from aletheia.memory.team.index import LAYERS
 from aletheia.memory.team.memories import PRIORITIES
 from aletheia.memory.team.recall import problems
 from aletheia.memory.team.tools import TeamTools
-from aletheia.resources.document import decode
+from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
 
 
@@ -103,8 +105,13 @@ def _located(path: str) -> str:
 
 
 def _text_of(name: str) -> str:
+    with (
+        nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as stream,
+        shared.translated(),
+    ):
+        raw = limits.read(stream, 16 * limits.MIB, "Import it in smaller parts.", name)
     try:
-        return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+        return prose(raw)
     except AletheiaError as error:
         raise error.at(name) from None
 
