@@ -12,30 +12,41 @@ def data_folder(given: str | None = None) -> str:
 
 
 def upward(folder: str) -> list[str]:
-    """The folder and those above it, as far as the root of its work tree."""
+    """The folder and those above it in its work tree. Outside of one, only the folder."""
     folders = [os.path.realpath(folder)]
     while not is_work_tree(folders[-1]):
         parent = os.path.dirname(folders[-1])
         if parent == folders[-1]:
-            break
+            return folders[:1]
         folders.append(parent)
-    return folders
+    # A repository of dotfiles does not make one project of all that is in the home.
+    home = os.path.normcase(os.path.realpath(os.path.expanduser("~")))
+    return folders[:1] if os.path.normcase(folders[-1]) == home else folders
 
 
 def is_work_tree(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, ".git"))
+    """A `.git` that leads to no repository, such as a sandbox's empty one, does not count."""
+    own = os.path.join(folder, ".git")
+    if os.path.isfile(own):
+        try:
+            pointer = _line(folder, ".git")
+        except OSError:
+            return False
+        if not pointer.startswith("gitdir: "):
+            return False
+        own = os.path.join(folder, pointer.removeprefix("gitdir: "))
+    return any(os.path.isfile(os.path.join(own, name)) for name in ("HEAD", "commondir"))
 
 
 def project_of(folder: str) -> str:
     """The path of the repository, the same from each of its worktrees; else the folder's own."""
-    folders = upward(folder)
-    root = folders[-1]
-    if not is_work_tree(root):
-        return folders[0]
+    root = upward(folder)[-1]
+    if not os.path.isfile(os.path.join(root, ".git")):
+        return root
     try:
         private = os.path.join(root, _line(root, ".git").removeprefix("gitdir: "))
         common = os.path.realpath(os.path.join(private, _line(private, "commondir")))
-    except (OSError, ValueError):  # the main work tree or a submodule: neither has a `commondir`
+    except (OSError, ValueError):  # a submodule has no `commondir`
         return root
     return os.path.dirname(common) if os.path.basename(common) == ".git" else common
 

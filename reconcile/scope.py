@@ -12,7 +12,7 @@ from aletheia.providers.workspace import Disk, Machine, Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.models import frozen
 from aletheia.state import codec, inputs, journal, keys
-from aletheia.state.reader import Reader, repository_of
+from aletheia.state.reader import Reader, is_work_tree, repository_of
 from aletheia.state.records import State
 from aletheia.state.stored import name_for
 
@@ -130,7 +130,9 @@ class Scope:
         """This project if it has a declaration, or else the repository that it is in."""
         is_declared = inputs.current().lexists(self.declaration)
         top = self.root and not is_declared and repository_of(self.root)
-        is_project = top and top != self.machine.home
+        # A repository of dotfiles does not make one project of all that is in the home.
+        home = self.machine.home
+        is_project = top and not (home and top == Path(inputs.current().real(home)))
         return self._at(top) if top and is_project else self
 
     def _at(self, root: Path) -> "Scope":
@@ -267,6 +269,6 @@ def _nearest(start: Path, machine: Machine) -> Path:
             return folder
         if not declared and view.lexists(folder / DECLARATION):
             declared = folder / DECLARATION
-        if view.exists(folder / ".git"):
+        if is_work_tree(folder, view):
             break
     return declared.parent if declared else start

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from aletheia.state.repository import Sharing
 
 MAX_BYTES = answers.MAX_BYTES
+#: How much one run reads of the files that are larger than `_LARGE`.
+_MAX_LARGE, _LARGE = 256 * 1024 * 1024, 256 * 1024
 #: How long to wait for a host that may be in the middle of saving.
 _PAUSE = 0.15
 _JUST_NOW = 2.0
@@ -64,6 +66,7 @@ class Reader:
         self._snapshots: dict[Path, Snapshot] = {}
         self._documents: dict[tuple[Path, str], Document] = {}
         self._paused = False
+        self._large: set[tuple[str, int]] = set()
         #: What is in the way of each vacated path. A second plan on this view needs that too.
         self.vacated: dict[Path, list[Path]] = {}
 
@@ -112,6 +115,9 @@ class Reader:
     def which(self, program: str, search_path: str) -> str | None:
         return self.inputs.which(program, search_path)
 
+    def repository_of(self, folder: Path) -> Path | None:
+        return repository_of(folder, self.inputs)
+
     def is_tracked(self, path: Path, root: Path, git: str | None) -> bool:
         from aletheia.state.repository import Repository
 
@@ -133,8 +139,20 @@ class Reader:
     def snapshot(self, path: Path) -> Snapshot:
         real = self.real(path)
         if real not in self._snapshots:
-            self._snapshots[real] = read(real, self.inputs)
+            self._snapshots[real] = self._afforded(read(real, self.inputs))
         return self._snapshots[real]
+
+    def _afforded(self, snapshot: Snapshot) -> Snapshot:
+        """A run keeps all that it reads. A copy has its source's name and size, and is free."""
+        size = len(snapshot.raw or b"")
+        if size > _LARGE and (key := (snapshot.path.name, size)) not in self._large:
+            if size + sum(known for _, known in self._large) > _MAX_LARGE:
+                self.inputs.forget(snapshot.path)
+                cause = "with this file, one run would read more than 256 MiB of large files"
+                remedy = "Move large files out of your skills, included folders and their copies."
+                raise AletheiaError("too-large", cause, remedy)
+            self._large.add(key)
+        return snapshot
 
     def settled(self, path: Path, *, expected: bool) -> Snapshot:
         """A snapshot, but not of the moment when a host has emptied its file to save it."""
@@ -162,6 +180,29 @@ class Reader:
             return ""
 
 
-def repository_of(folder: Path) -> Path | None:
+def repository_of(folder: Path, view: inputs.Inputs | None = None) -> Path | None:
+    """The top of the work tree that the folder is in."""
+    view = view or inputs.current()
+    return next((f for f in (folder, *folder.parents) if is_work_tree(f, view)), None)
+
+
+def is_work_tree(folder: Path, view: inputs.Inputs) -> bool:
+    """A `.git` that leads to no repository, such as a sandbox's empty one, does not count."""
+    own = folder / ".git"
+    if not view.exists(own):
+        return False
+    if view.is_file(own):
+        try:
+            pointer = (view.file(own)[1] or b"").partition(b"\n")[0].strip()
+        except OSError:
+            return False
+        if not pointer.startswith(b"gitdir: ") or b"\0" in pointer:
+            return False
+        own = folder / os.fsdecode(pointer.removeprefix(b"gitdir: "))
+    return view.is_file(own / "HEAD") or view.is_file(own / "commondir")
+
+
+def nearest_dot_git(folder: Path) -> Path | None:
+    """The nearest folder with any `.git`, for whoever must be careful even with a broken one."""
     exists = inputs.current().exists
     return next((f for f in (folder, *folder.parents) if exists(f / ".git")), None)

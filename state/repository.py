@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.state.reader import Reader, repository_of
+from aletheia.state.reader import Reader, is_work_tree, repository_of
 
 
 class Sharing(NamedTuple):
@@ -43,7 +43,7 @@ def sharing(reader: Reader, paths: Iterable[Path], git: str | None) -> Sharing:
 def _top(reader: Reader, folder: Path, known: dict[Path, Path | None]) -> Path | None:
     """The nearest worktree. A submodule has its own rules, and so has a clone in a home."""
     if folder not in known:
-        if reader.inputs.exists(folder / ".git"):
+        if is_work_tree(folder, reader.inputs):
             known[folder] = folder
         else:
             known[folder] = None if folder.parent == folder else _top(reader, folder.parent, known)

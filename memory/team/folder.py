@@ -13,14 +13,13 @@ class Folder:
     def __init__(self, start: str) -> None:
         """That of the nearest project at or above `start`."""
         folders = places.upward(start)
-        top = folders[-1] if places.is_work_tree(folders[-1]) else folders[0]
         marked = (
             folder
-            for folder in folders[: folders.index(top) + 1]
+            for folder in folders
             for mark in (".aide", "aletheia.toml")
             if os.path.exists(os.path.join(folder, mark))
         )
-        self.root = next(marked, top)
+        self.root = next(marked, folders[-1])
         self._base = os.path.join(self.root, ".aide", "")
 
     @property

@@ -18,7 +18,7 @@ from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.rules import ExcludeBlock
 from aletheia.state import inputs
-from aletheia.state.reader import Reader, repository_of
+from aletheia.state.reader import Reader, nearest_dot_git
 from aletheia.state.records import Record
 from aletheia.state.repository import Repository
 
@@ -48,7 +48,7 @@ class PersonalInventory(Inventory):
     @cached_property
     def _first_worktree(self) -> Path:
         return (
-            self._repository.main if self._repository else repository_of(self._root) or self._root
+            self._repository.main if self._repository else nearest_dot_git(self._root) or self._root
         )
 
     @cached_property
@@ -204,7 +204,7 @@ class PersonalInventory(Inventory):
             if managed.desired
             or any({*r.hosts} - selection.hosts_of(r) for r in managed.records.values())
         )
-        if files and not repository and repository_of(self._root):
+        if files and not repository and nearest_dot_git(self._root):
             self.warnings.append(
                 f"Git does not answer here, so nothing keeps {PERSONAL} and the hosts' personal "
                 "files out of a commit."

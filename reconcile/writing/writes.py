@@ -14,7 +14,7 @@ from aletheia.reconcile.reporting.shown_values import masked
 from aletheia.resources import masking
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, Lines
-from aletheia.state.reader import Snapshot, repository_of
+from aletheia.state.reader import Snapshot, nearest_dot_git
 from aletheia.state.write import Write
 
 
@@ -46,7 +46,7 @@ def _in_home(
     path: Path, before: Snapshot, raw: bytes | None, about: list[Files], ours: Collection[Path]
 ) -> Write:
     # A backup must not get committed, or keep a folder of ours from going.
-    beside = not (repository_of(before.path.parent) or set(ours) & set(before.path.parents))
+    beside = not (nearest_dot_git(before.path.parent) or set(ours) & set(before.path.parents))
     # A host may load every file in a folder of rules, and so the old text too.
     beside = beside and not path.name.startswith("aletheia")
     return Write(

@@ -91,10 +91,10 @@ def _dotted(line: str) -> str:
 def offset(workspace: Workspace) -> str | None:
     """The project's path from the top of its repository, or None if it is in none."""
     assert workspace.project is not None
-    for folder in (workspace.project, *workspace.project.parents):
-        if workspace.disk.exists(folder / ".git"):
-            return "/".join(workspace.project.parts[len(folder.parts) :])
-    return None
+    if top := workspace.disk.repository_of(workspace.project):
+        return "/".join(workspace.project.parts[len(top.parts) :])
+    # A damaged repository of its own gets the files that it will need once it is mended.
+    return "" if workspace.disk.exists(workspace.project / ".git") else None
 
 
 def to_root(workspace: Workspace, dialect: Hooks) -> str:
