@@ -19,16 +19,16 @@ _IN_BRACKETS = (
 )
 
 
-class Variable(NamedTuple):
+class NamedValue(NamedTuple):
     name: str
     start: int
     end: int
 
 
-def in_text(text: str) -> Iterator[Variable]:
+def in_text(text: str) -> Iterator[NamedValue]:
     """Each value in a table such as `env`, in YAML, TOML or JSON. The text need not parse."""
     for found in re.finditer(rf"(?<![\w-]){_TABLE}\.{_ASSIGNED}", text):
-        yield Variable(found["name"], *found.span("value"))
+        yield NamedValue(found["name"], *found.span("value"))
     starts = re.compile(
         rf"(?m)^[ \t]*+\[(?P<section>(?:[^\[\]\n]*\.)?{_TABLE})\]"
         rf"|{_OPENING}(?:(?P<brackets>(?=\s*+[{{\[]))|(?:#[^\r\n]*+)?\r?$)"
@@ -44,22 +44,22 @@ def in_text(text: str) -> Iterator[Variable]:
         yield from values
 
 
-def _section(text: str, start: int) -> tuple[list[Variable], int]:
+def _section(text: str, start: int) -> tuple[list[NamedValue], int]:
     values = []
     for found in re.compile(rf"(?m)^[ \t]*+(?:\[|{_ASSIGNED})").finditer(text, start):
         if not found["name"]:
             return values, found.start()
-        values.append(Variable(found["name"], *found.span("value")))
+        values.append(NamedValue(found["name"], *found.span("value")))
     return values, len(text)
 
 
-def _bracketed(text: str, start: int) -> tuple[list[Variable], int]:
+def _bracketed(text: str, start: int) -> tuple[list[NamedValue], int]:
     values, depth = [], 0
     for found in re.compile(_IN_BRACKETS).finditer(text, start):
         if found["name"]:
             value = found["value"].rstrip()
             values.append(
-                Variable(found["name"], found.start("value"), found.start("value") + len(value))
+                NamedValue(found["name"], found.start("value"), found.start("value") + len(value))
             )
         else:
             depth += 1 if found["opens"] else -1
@@ -68,21 +68,21 @@ def _bracketed(text: str, start: int) -> tuple[list[Variable], int]:
     return values, len(text)
 
 
-def _indented(text: str, key: re.Match[str]) -> tuple[list[Variable], int]:
+def _indented(text: str, key: re.Match[str]) -> tuple[list[NamedValue], int]:
     """A line that is indented further than a variable's name goes on with its value."""
     lead = text[text.rfind("\n", 0, key.start()) + 1 : key.start()]
     outer = len(lead) - len(lead.lstrip(" \t-"))
-    values: list[Variable] = []
+    values: list[NamedValue] = []
     name, inner = "", 0
     for line in re.compile(r"\n([ \t]*+)(- ++)?([^\r\n]++)").finditer(text, key.end()):
         width = len(line[1]) + len(line[2] or "")
         if width <= outer and not line[3].startswith("#"):
             return values, line.start()
         if name and len(line[1]) > inner:
-            values.append(Variable(name, *line.span(3)))
+            values.append(NamedValue(name, *line.span(3)))
         elif pair := re.match(rf"(?:#[ \t]*+)?{_NAME}[ \t]*+[:=][ \t]*+", line[3]):
             name, inner = pair["name"], width
-            values.append(Variable(name, line.start(3) + pair.end(), line.end()))
+            values.append(NamedValue(name, line.start(3) + pair.end(), line.end()))
     return values, len(text)
 
 
