@@ -38,6 +38,8 @@ class Desired:
     project: str = ""
     #: For a copy, the only permission bits that it may have.
     mask: int = 0o7777
+    #: It is a copy of a file that git ignores.
+    is_private: bool = False
     #: For a key that is new or misplaced in a table whose order counts, the keys to follow it.
     precedes: tuple[str, ...] | None = None
     #: For a text that entries share, each part with its entry's name, or "" if it is no copy.

@@ -123,6 +123,8 @@ class Request:
     amend: Amendment | None = None
     #: Changes of the files that entries name. They are planned and written with the amendment.
     sources: "tuple[tuple[EntryKey, Write], ...]" = ()
+    #: Each host's file that those two take text from, with each file that the text will reach.
+    taken: tuple[tuple[Path, Path], ...] = ()
     #: The resources to end up with, in place of the declaration's. `destroy` passes none.
     desired: tuple[Desired, ...] | None = None
     #: For each of these projects, the hosts that are to have the user's rules there from now on.

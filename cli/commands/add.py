@@ -9,7 +9,7 @@ from typing import Any, get_args
 from aletheia.cli import console, options, review
 from aletheia.providers.declarations import AgentTool, Effect, Event, Subject, Tool, Transport
 from aletheia.reconcile import AletheiaError
-from aletheia.reconcile.tasks import declaring
+from aletheia.reconcile.tasks import declaring, literals
 from aletheia.state.fetched import addresses
 
 
@@ -142,7 +142,9 @@ def _configure_permission(
 
 
 def _declare(args: argparse.Namespace, kind: str, name: str, table: dict[str, Any]) -> int:
-    status = review.amend(declaring.add(kind, name, table | {"hosts": args.only}), args)
+    amendment = declaring.add(kind, name, table | {"hosts": args.only})
+    literals.refuse(options.scope_of(args), (kind, name), table, amendment)
+    status = review.amend(amendment, args)
     console.warnings(
         f"{kind}.{name}.{field} may hold a secret, and is in the declaration as it is. "
         "To keep it out, put it in a variable and write '${NAME}' instead, in single quotes."
@@ -247,6 +249,8 @@ def _permission(args: argparse.Namespace) -> int:
 def _include(args: argparse.Namespace) -> int:
     is_address = bool(re.match(r"[^/\\:]{2,}:", args.source))  # one letter would be a drive
     has_credentials = is_address and addresses.address(args.source).credentials
+    if has_credentials:
+        literals.refuse_credentials(options.scope_of(args), args.name)
     if is_address:
         table = {"git": args.source, "ref": args.ref, "path": args.path}
     elif args.ref:

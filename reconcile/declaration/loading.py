@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from aletheia.providers.kinds.source import Source
 from aletheia.providers.origins import Included, Layer, Origin
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration import conditions, validation
+from aletheia.reconcile.declaration import conditions, private_sources, validation
 from aletheia.reconcile.declaration.structuring import structure
 from aletheia.reconcile.request import Amendment, Pinning
 from aletheia.reconcile.scope import Scope, is_there
@@ -218,6 +218,45 @@ class LoadedDeclaration:
                 (key, self._other(entry, p)) for p in kinds.named(key[0]).other_sources(entry)
             )
 
+    @cached_property
+    def private(self) -> dict[EntryKey, str]:
+        """The entries and includes whose source git ignores, each with what it ignores.
+
+        All that a personal file gives is kept out of git, so it has none.
+        """
+        workspace, entries = self._workspace, self.declaration.entries()
+        if self._scope.team:
+            return {}
+        folders = [source for source in self.included if not source.commit]
+        named: list[tuple[EntryKey, Path, str]] = [
+            (("include", source.name), source.folder, source.path) for source in folders
+        ]
+        named += (
+            (key, private_sources.main_file(workspace, source.path), source.name)
+            for key, source in self.all_sources()
+            if entries[key].enabled and not (source.included and source.included.commit)
+        )
+        ignored = private_sources.ignored(workspace, [path for _, path, _ in named])
+        if self._scope.root is None and ignored and not self._is_committed():
+            return {}  # a dotfiles repository that ignores all says nothing about one file
+        found = {
+            key: spelled if "${" in spelled else workspace.label(ignored[path])
+            for key, path, spelled in named
+            if path in ignored
+        }
+        for key, entry in entries.items():
+            if entry.included and (whole := found.get(("include", entry.included.name))):
+                found[key] = whole
+        return found
+
+    def _is_committed(self) -> bool:
+        return bool(self._workspace.committed([self._reader.real(self._scope.declaration)]))
+
+    def _refuse_private(self) -> None:
+        if self._scope.root and self.private and self._is_committed():
+            with self._pointing():
+                raise private_sources.refusal(*next(iter(self.private.items())))
+
     def entries(self, kind: str) -> dict[str, Any]:
         """The enabled entries of a kind, each with the contents of what it names."""
         if kind not in self._loaded:
@@ -238,6 +277,7 @@ class LoadedDeclaration:
             for host, table in self.declaration.settings.items()
             if host in self.declaration.hosts or host in self.document.data.get("settings", ())
         }
+        self._refuse_private()
         desired_state = self._render(workspace, evolve(self.declaration, **loaded))
         for (kind, name), entry in self.declaration.entries().items():
             is_own = not (entry.origin and entry.origin.layer("hosts").source)
@@ -252,6 +292,7 @@ class LoadedDeclaration:
 
             with self._pointing():
                 copies.add(desired_state, self.included)
+        private_sources.drop_copies(desired_state, self.private)
         return desired_state
 
     def rules_for(self, workspace: Workspace, ids: Iterable[str]) -> DesiredState:
@@ -261,8 +302,9 @@ class LoadedDeclaration:
 
     def _render(self, workspace: Workspace, declaration: Declaration) -> DesiredState:
         with self._pointing():
-            chosen = map(self.provider, sorted({*declaration.hosts, *declaration.for_rules}))
-            desired_state = rendering.render(workspace, chosen, declaration)
+            ids = sorted({*declaration.hosts, *declaration.for_rules})
+            render = partial(rendering.render, workspace, [self.provider(host) for host in ids])
+            desired_state = private_sources.rendered(render, declaration, self.private)
             self._refuse_loops(desired_state, declaration)
         return desired_state
 

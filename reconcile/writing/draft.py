@@ -54,7 +54,11 @@ class PlanDraft:
         self._add_pins()
         after, idle_folders = self._state.result()
         is_alone = not (self._writes or self._changes)
-        if write := next_state.write(inventory, after, is_alone=is_alone):
+        write = next_state.write(inventory, after, is_alone=is_alone)
+        is_idle = is_alone and not (write or inventory.request.amend)
+        if memory := next_state.remembered(inventory, after, is_idle=is_idle):
+            self._writes.append(memory)
+        if write:
             self._changes += next_state.conflicts(inventory)
             self._writes.append(write)
         revisions = self._revise()

@@ -74,12 +74,12 @@ def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None
     return writes.writable(Write(before, raw, mode, backup=backup), _label(inventory))
 
 
-def remembered(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None:
-    """The write by which this machine remembers the run. Here, the lock counts as a change."""
+def remembered(inventory: Inventory, after: State, *, is_idle: bool) -> Write | None:
+    """The write by which this machine remembers the run. `is_idle` says that it has no other."""
     written = inventory.written
     if written is None:
         return None
-    if is_alone:
+    if is_idle:
         is_same = _without_neighbours(after) == _without_neighbours(written.last or State())
         if is_same or not written.is_outdated(after):
             return None

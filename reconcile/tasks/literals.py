@@ -1,0 +1,83 @@
+"""A secret that is typed on the command line must not reach a file that git would commit."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from aletheia.providers.declarations import EntryKey
+from aletheia.reconcile.gathering.inventory import Inventory
+from aletheia.reconcile.request import Amendment, Request
+from aletheia.reconcile.scope import Scope
+from aletheia.resources import masking
+from aletheia.resources.errors import AletheiaError
+from aletheia.resources.values import Field, Table, dotted, flatten
+from aletheia.scanner import names
+from aletheia.state.reader import Reader
+
+#: Texts for the model. A hash in them looks like a secret, and no reference is filled in.
+_PROSE = (("text",), ("description",))
+
+
+def refuse(scope: Scope, entry: EntryKey, table: Table, amendment: Amendment) -> None:
+    """`amendment` declares the table as that entry."""
+    field = next(_secrets(table), None)
+    if field is None or scope.team:
+        return
+    # Git may ignore the declaration, and not the hosts' files.
+    file = _committed(scope, [scope.declaration]) or _committed(
+        scope,
+        [d.file for d in Inventory(Request(scope, amend=amendment)).desired if entry in d.entries],
+    )
+    if file:
+        cause = f"{dotted((*entry, *field))} holds a secret, and git would commit this file"
+        raise AletheiaError("literal-secret", cause, _remedy(scope, entry, field), file=file)
+
+
+def refuse_credentials(scope: Scope, name: str) -> None:
+    """For an include whose address has a password or a token."""
+    if not scope.team and (file := _committed(scope, [scope.declaration])):
+        cause = f"include.{name}.git has credentials, and git would commit this file"
+        remedy = "Give the address without them, and give them to git's credential helper."
+        raise AletheiaError("literal-secret", cause, remedy, file=file)
+
+
+def _secrets(table: Table) -> Iterator[Field]:
+    """A plan hides every value that it is unsure of. `REGION=eu-west-1` is no reason to refuse."""
+    program = masking.program_of(table)
+    for field, value in flatten(table).items():
+        if field in _PROSE or not masking.is_secret(field, value, program):
+            continue
+        if len(field) > 1:
+            is_sure = _is_telling(field[-1], str(value))
+        else:
+            words = value if isinstance(value, list) else [value]
+            is_sure = masking.is_secret(field, _without_plain(words), program)
+        if is_sure:
+            yield field
+
+
+def _without_plain(words: list[str]) -> list[str]:
+    """A command's words, with a reference for each variable that is only in doubt."""
+
+    def replaced(found: re.Match[str]) -> str:
+        return found[0] if _is_telling(found[1], found[2]) else f"{found[1]}=${{{found[1]}}}"
+
+    return [re.sub(r"(?<!\S)([A-Z][A-Z0-9_]*)=(\S+)", replaced, word) for word in words]
+
+
+def _is_telling(name: str, value: str) -> bool:
+    return bool(names.certainty(name)) or masking.has_secret(value)
+
+
+def _committed(scope: Scope, files: list[Path]) -> str:
+    reader = Reader()
+    workspace = scope.workspace(reader)
+    found = workspace.committed(map(reader.real, files))
+    return workspace.label(min(found)) if found else ""
+
+
+def _remedy(scope: Scope, entry: EntryKey, field: Field) -> str:
+    named = field[-1] if len(field) > 1 else f"{entry[1]}_TOKEN"
+    variable = re.sub(r"\W", "_", named).upper()
+    remedy = f"Export it as {variable}, and write '${{{variable}}}' in its place, in single quotes."
+    return f"{remedy} Or add --local, which keeps the entry out of git." if scope.root else remedy

@@ -1,0 +1,55 @@
+"""`add` puts no secret into a file that git would commit."""
+
+import pytest
+
+from tests.private.helpers import leaks, repository
+
+TOKEN = "q7Lm2Xv9Tk4Rw8Zp1Nc6Hb3J"
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        (["mcp", "db", "--env", f"KEY={TOKEN}", "--", "db-mcp"], "${KEY}"),
+        (["mcp", "db", "--env", "DB_PASSWORD=hunter2", "--", "db-mcp"], "${DB_PASSWORD}"),
+        (["mcp", "db", "https://a.example/mcp", "-H", f"X-Api-Key: {TOKEN}"], "${X_API_KEY}"),
+        (["mcp", "db", f"https://a.example/mcp?token={TOKEN}"], "${DB_TOKEN}"),
+        (["mcp", "db", "--", "db-mcp", "--token", TOKEN], "${DB_TOKEN}"),
+        (["hook", "db", "--event", "stop", "--command", f"API_KEY={TOKEN} tell"], "${DB_TOKEN}"),
+        (["include", "base", f"https://me:{TOKEN}@git.example.com/a.git"], "credential helper"),
+    ],
+)
+def test_a_literal_secret_is_refused_with_what_to_write(box, words, remedy):
+    repository(box)
+    box.declare("claude-code")
+    said = box.refused("add", *words)
+    assert remedy in said
+    assert TOKEN not in said
+
+
+def test_a_plain_value_and_a_reference_are_taken(box):
+    repository(box)
+    box.declare("claude-code")
+    box.run("add", "mcp", "db", "-e", "REGION=eu-west-1", "-e", "KEY", "--yes", "--", "db-mcp")
+    box.run("add", "mcp", "b", "--yes", "--", "docker", "run", "-e", "REGION=eu-west-1", "b")
+    assert box.data(".mcp.json")["mcpServers"]["db"]["env"]["REGION"] == "eu-west-1"
+
+
+def test_the_personal_file_takes_a_secret(box):
+    repository(box)
+    box.declare("claude-code")
+    box.run("add", "mcp", "db", "--local", "--env", f"KEY={TOKEN}", "--", "db-mcp")
+    assert TOKEN in box.read("aletheia.local.toml")
+    assert leaks(box, TOKEN) == []
+
+
+def test_an_ignored_declaration_takes_it_only_if_the_hosts_file_is_ignored_too(box):
+    words = ["add", "mcp", "db", "--yes", "--env", f"KEY={TOKEN}", "--", "db-mcp"]
+    repository(box, "aletheia.toml")
+    box.declare("claude-code")
+    assert ".mcp.json" in box.refused(*words)
+    repository(box, "aletheia.toml", ".mcp.json")
+    box.run(*words)
+    assert TOKEN in box.read(".mcp.json")
+    assert leaks(box, TOKEN) == []
+    assert not box.path("aletheia.lock").exists()
