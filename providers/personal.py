@@ -80,9 +80,9 @@ def _hooks(team: Provider) -> Hooks | None:
         if other.hooks and other.personal.hooks
         if set(other.hooks.files.project) & set(team.hooks.files.also)
     )
-    return evolve(
-        team.hooks, files=evolve(_files(team.personal.hooks, team.hooks.files), also=also)
-    )
+    files = evolve(_files(team.personal.hooks, team.hooks.files), also=also)
+    # The team's generated file has only what the team's hooks need.
+    return evolve(team.hooks, files=files, runtime="aletheia.local.hooks")
 
 
 def _rules(team: Provider) -> Rules | None:

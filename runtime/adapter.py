@@ -10,7 +10,7 @@ import sys
 from aletheia.runtime import payloads
 from aletheia.runtime.hosts import HOSTS, Host
 from aletheia.runtime.payloads import Payload
-from aletheia.runtime.replies import Answer
+from aletheia.runtime.replies import BLOCK, Answer
 
 _SIGNALS = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 _TWINS = ("Edit", "Write", "Grep", "Glob")
@@ -21,7 +21,7 @@ def run(args: list[str]) -> int:
     gc.disable()  # the process is over before it has made any garbage to speak of
     end = args.index("--")
     name, event, *words = args[:end]
-    flags = dict(zip(words[::2], words[1::2], strict=False))
+    flags = dict(zip(words[::2], words[1::2]))  # noqa: B905 - Python 3.9 has no `strict`
     only, servers = (
         tuple(filter(None, flags.get(f, "").split(","))) for f in ("--only", "--servers")
     )
@@ -35,7 +35,7 @@ def run(args: list[str]) -> int:
     except Exception:  # noqa: BLE001 - the script judges a payload that is new to us
         native, calls, texts = {}, [], [raw]
     for text in texts:
-        answer.add(*_start(args[end + 1 :], text))
+        answer.add(*_start(args[end + 1 :], text, may_block=answer.moment == "before_tool"))
         if answer.block:
             break
     if answer.input:
@@ -84,7 +84,7 @@ def _program(name: str) -> str:
     return find(name, folders) or name
 
 
-def _start(command: list[str], payload: bytes) -> tuple[int, str, str]:
+def _start(command: list[str], payload: bytes, *, may_block: bool) -> tuple[int, str, str]:
     """The script stays in our process group, which is what some hosts end at a time-out."""
     pipe = subprocess.PIPE
     root = {"CLAUDE_PROJECT_DIR": os.getcwd()}
@@ -101,6 +101,8 @@ def _start(command: list[str], payload: bytes) -> tuple[int, str, str]:
             env=root | os.environ,
         )
     except OSError as error:
+        if command[0] == "sh" and may_block:
+            return BLOCK, "", "Install Git, which brings `sh`: this hook cannot run without it."
         return 127, "", f"{command[0]}: {error.strerror}\n"
 
     def pass_on(number: int, _frame: object) -> None:

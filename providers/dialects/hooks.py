@@ -131,7 +131,10 @@ class Hooks:
     #: The host whose payloads it sends, if that is another.
     speaks: str = ""
     #: Fields that keep it from running a handler in a file that it shares with another host.
+    #: It prefers them to `command`, and each is named for its shell.
     mute: Table = Factory(dict)
+    #: Where a project has the generated file that its hooks run.
+    runtime: str = "aletheia.hooks"
     #: For an event that does not come when one would expect, what completes "it ...".
     oddities: Mapping[Event, str] = Factory(dict)
     #: What else it does with every hook. Completes "it ...".

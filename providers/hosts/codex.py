@@ -76,6 +76,9 @@ PROVIDER = Provider(
         exact_names=True,
         tool_aliases={"Edit": "edit", "MultiEdit": "edit", "Write": "write"},
         lacks=("read", "search"),
+        windows_command="commandWindows",
+        # Hooks run outside its sandbox, so the agent must not be able to write what they run.
+        runtime=".codex/aletheia.hooks",
         approval="review it with /hooks",
         trusted=is_trusted,
         calls=Calls(

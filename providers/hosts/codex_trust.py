@@ -21,7 +21,10 @@ def is_trusted(workspace: Workspace, file: Path, path: KeyPath, hooks: Table) ->
     stored = lookup(
         config, ("hooks", "state", f"{file}:{event}:{position}:{place}", "trusted_hash")
     )
-    return bool(stored == _hash(event, lookup(hooks, path[:3]), lookup(hooks, path)))
+    handler = lookup(hooks, path)
+    if workspace.machine.platform == "windows" and "commandWindows" in handler:
+        handler = handler | {"command": handler["commandWindows"]}
+    return bool(stored == _hash(event, lookup(hooks, path[:3]), handler))
 
 
 def _hash(event: str, group: Table, handler: Table) -> str:

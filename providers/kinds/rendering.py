@@ -10,6 +10,7 @@ from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import overlap
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
+from aletheia.resources.hook import Handler
 
 
 def render(
@@ -35,6 +36,10 @@ def _once(
     for kind in kinds.declared(declaration):
         hosts = set(kind.hosts(declaration)).difference(lacking.get(kind.name, ()))
         kind.render_all(desired_state.among(hosts), kind.entries(declaration))
+    if any(isinstance(desired.resource, Handler) for desired in desired_state):
+        from aletheia.providers.kinds import runtime
+
+        runtime.add_for_hooks(desired_state)
     for kind in map(kinds.named, dict.fromkeys(desired.kind for desired in desired_state)):
         kind.finish(desired_state)
     overlap.warn(desired_state.among(declaration.hosts), declaration)

@@ -8,7 +8,7 @@ from attrs import frozen
 from aletheia.providers import kinds
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import matchers, paths, protocol
-from aletheia.providers.kinds.hooks.translation import unmuted
+from aletheia.providers.kinds.hooks.muting import unmuted
 from aletheia.providers.kinds.memory.marks import MARK
 from aletheia.providers.kinds.permissions import guard_words
 from aletheia.providers.protections import switches

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Declaration, Hook, Server
 from aletheia.providers.differences import Difference
+from aletheia.providers.kinds import runtime
 from aletheia.providers.kinds.hooks import paths as hook_paths
 from aletheia.providers.kinds.mcp import paths
 from aletheia.providers.kinds.mcp.launching import secrets_of
@@ -69,6 +70,8 @@ def examine(scope: Scope, *, probe: bool = False) -> Iterator[Check]:
         subject = "1 entry is" if len(titles) == 1 else f"{len(titles)} entries are"
         notes.append(f"{subject} skipped or different in some host. `aletheia explain` says how.")
     yield from (Check("note", ok=True, detail=text) for text in notes)
+    if any(finding.kind == runtime.KIND.name for finding in findings):
+        yield Check("python", *versions.of_runtime(workspace))
     yield from _of_commands(workspace, declaration, probe=probe)
     yield from _of_subfolders(inventory.differences)
 

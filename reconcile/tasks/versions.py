@@ -1,4 +1,4 @@
-"""Is an installed host older than a feature that it is given? Only `doctor` asks."""
+"""Is an installed host, or Python, older than a feature that it is given? Only `doctor` asks."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from aletheia.providers.kinds.hooks import starting
 from aletheia.providers.provider import Provider, Since
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.reporting.findings import Finding
@@ -30,6 +31,18 @@ def check(
         return True, version
     needs = ", ".join(f"{since.feature} (since {since.version})" for since in lacking)
     return False, f"{version} is too old for {needs}. Update {provider.title}."
+
+
+def of_runtime(workspace: Workspace) -> tuple[bool, str]:
+    """Whether anything here can run the file that hooks need, and what that is."""
+    for name in starting.PYTHONS:
+        program = workspace.which(name)
+        version = _ask(workspace, program) if program and os.path.isabs(program) else ""
+        if version and _numbers(version) >= [3, 9]:
+            return True, f"{name} {version} runs the guards"
+    if workspace.which("aletheia"):
+        return True, "there is none, so `aletheia` runs the guards"
+    return False, f"guards refuse every tool call. {starting.MISSING}"
 
 
 def _uses(finding: Finding, since: Since) -> bool:

@@ -23,6 +23,8 @@ _PLAIN = deferred(
 _IGNORE_NEXT = b"// prettier-ignore\n"
 #: How the plugin and the team memory's skill begin.
 _PLUGIN = b"// Managed by Aletheia. Edit aletheia.toml, not this file."
+#: How the program that hooks run begins. Python reads it alike with either line end.
+RUNTIME = b"# Managed by Aletheia. Edit aletheia.toml, not this file."
 _SKILL = deferred(rb"(?s)---\s+name: aletheia\s+description:\s+This project's .*?\n---(?:\r?\n){2}")
 #: How the copy of an agent or a command begins.
 _COPY = deferred(
@@ -63,6 +65,8 @@ def around_file(raw: bytes) -> bytes:
 
 def removed_from_file(raw: bytes) -> bytes:
     """Undo `around_file`, and the little that Prettier changes in spite of it."""
+    if raw.startswith(RUNTIME):
+        return raw.replace(b"\r\n", b"\n")
     if raw.startswith(_PLUGIN):
         code = raw.replace(b"\r\n", b"\n").replace(_IGNORE_NEXT, b"")
         return re.sub(rb"(?m)^(\S.*);$", rb"\1", code)

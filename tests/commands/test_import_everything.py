@@ -46,7 +46,7 @@ def test_a_claude_code_project_gains_two_hosts(shop, lines):
     assert "[mcp.notes]\ncommand" in shop.read("aletheia.toml")
     assert "\n# [" not in shop.read("aletheia.toml") or lines[0] == "init"
     assert "Prices are whole cents." in shop.read("AGENTS.override.md")
-    assert shop.read(".claude/settings.json").count("guard.sh") == 1
+    assert shop.read(".claude/settings.json").count('"command":') == 1
     assert "notes" in shop.data(".codex/config.toml")["mcp_servers"]
     assert "notes" in shop.data(".cursor/mcp.json")["mcpServers"]
     assert "guard.sh" in shop.read(".codex/hooks.json")
@@ -156,7 +156,7 @@ def test_a_broken_file_does_not_stop_the_rest(shop, flags, broken):
     assert of_hosts(shop) == original
     shop.write(".cursor/mcp.json", "{}")
     shop.apply()
-    assert shop.read(".claude/settings.json").count("guard.sh") == 1
+    assert shop.read(".claude/settings.json").count('"command":') == 1
 
 
 def test_each_host_keeps_its_version_of_a_skill_and_the_first_serves_the_rest(box):

@@ -104,7 +104,8 @@ def test_each_host_gets_its_own_names_and_units(box):
     box.declare("claude-code cursor gemini-cli", GUARD)
     box.apply()
     handler = {"type": "command", "command": "notes-hook"}
-    once = '[ "$CLAUDECODE" ] || [ -z "$CURSOR_PROJECT_DIR" ] || exit 0; notes-hook'
+    has_copy = 'grep -qsF notes-hook "$CURSOR_PROJECT_DIR/.cursor/hooks.json"'
+    once = f'[ "$CLAUDECODE" ] || ! {has_copy} || exit 0; notes-hook'
     claudes = handler | {"command": once, "timeout": 12}
     assert groups(box) == [{"matcher": "Bash", "hooks": [claudes]}]
     assert box.data(".gemini/settings.json")["hooks"] == {

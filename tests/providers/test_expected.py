@@ -30,6 +30,9 @@ def applied(box, host, *, user):
         for name, (raw, _) in box.tree().items()
         if name not in before and raw is not None and name != "project/aletheia.lock"
     }
+    # The generated program has its own tests, and changes with each module of the runtime.
+    programs = [name for name in files if name.endswith("aletheia.hooks")]
+    files |= dict.fromkeys(programs, archive.File(b"@RUNTIME@\n"))
     # A warning's wording is tested elsewhere. Here it only explains why an entry is missing.
     return files, sorted({w.split()[0].rstrip(":") for w in warnings if "is skipped" in w})
 

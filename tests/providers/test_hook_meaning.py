@@ -50,7 +50,7 @@ def start(box, file, cwd, status=0):
 @pytest.mark.parametrize("root", [".", "my app"])
 def test_every_spelling_reaches_the_script_from_a_subfolder(box, root, protocol):
     for name in (f"{root}/s/g.sh", "~/g.sh", f"{root}/deep/er/keep"):
-        box.write(name, "#!/bin/sh\nexit 7\n", 0o755)
+        box.write(name, "#!/bin/sh\nexit 2\n", 0o755)
     for command in (
         *("./s/g.sh", '"./s/g.sh" a', "s/g.sh", "sh ./s/g.sh", "true && sh s/g.sh", "~/g.sh"),
         *("${dir:project}/s/g.sh", "sh '${dir:source}/s/g.sh'", 'sh "${dir:home}/g.sh"'),
@@ -60,9 +60,9 @@ def test_every_spelling_reaches_the_script_from_a_subfolder(box, root, protocol)
             f"{root}/aletheia.toml", f'hosts = ["claude-code", "codex"]\n{hook(command, protocol)}'
         )
         box.apply(cwd=root)
-        start(box, f"{root}/{CODEX}", f"{root}/deep/er", status=7)
+        start(box, f"{root}/{CODEX}", f"{root}/deep/er", status=2)
         box.env["CLAUDE_PROJECT_DIR"] = str(box.path(root))
-        start(box, f"{root}/{CLAUDE}", f"{root}/deep/er", status=7)
+        start(box, f"{root}/{CLAUDE}", f"{root}/deep/er", status=2)
         del box.env["CLAUDE_PROJECT_DIR"]
 
 
@@ -111,7 +111,9 @@ def test_a_projects_files_are_the_same_on_windows(box):
     box.apply()
     box.platform = "windows"
     box.run("verify")
-    assert "uses PowerShell on Windows" in box.run("explain", "--host", "codex").out
+    assert "on Windows" not in box.run("explain").out
+    box.declare("factory", hook("./g.sh", 'protocol = "claude-code"'))
+    assert "uses cmd.exe on Windows" in box.run("explain").out
 
 
 @pytest.mark.parametrize("host", ["factory", "augment"])
@@ -186,9 +188,9 @@ def test_what_cannot_be_translated_stays_with_its_host(box, fields, reason):
 def test_a_guest_does_not_run_claude_codes_copy(box):
     box.declare("claude-code copilot devin", hook("echo ran"))
     box.apply()
-    assert group(box, CLAUDE)["hooks"][0]["bash"] == "exit 0"
+    assert box.spawn(command=["sh", "-c", group(box, CLAUDE)["hooks"][0]["bash"]]).out == ""
     assert start(box, CLAUDE, ".") == "ran\n"
-    box.env["DEVIN_PROJECT_DIR"] = "x"
+    box.env["DEVIN_PROJECT_DIR"] = str(box.project)
     assert start(box, CLAUDE, ".") == ""
     box.env["CLAUDECODE"] = "1"
     assert start(box, CLAUDE, ".") == "ran\n"

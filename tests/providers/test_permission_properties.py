@@ -96,7 +96,7 @@ def hook(box, subject, call, handlers):
     }[subject]
     payload = {"tool_name": tool, "tool_input": given, "cwd": str(box.project)}
     for handler in handlers:
-        _, _, effect, *rules = shlex.split(handler["command"].rpartition(" run guard ")[2])
+        _, _, effect, *rules = shlex.split(handler["command"].partition(" guard ")[2].split(";")[0])
         if any(guard.matches(*map(unquote, rule.split("=", 1)), payload) for rule in rules):
             yield effect
 

@@ -380,7 +380,7 @@ def test_adopted_rules_go_when_disabled_and_come_back(box):
     assert "ls *" in box.data("opencode.json")["permission"]["bash"]
 
 
-@pytest.mark.parametrize(("platform", "start"), [("macos", "command -v"), ("windows", "if (Get-")])
+@pytest.mark.parametrize(("platform", "start"), [("macos", "judge()"), ("windows", "function")])
 def test_the_users_hook_is_written_for_the_machines_shell(box, platform, start):
     box.platform = platform
     box.declare("copilot", CAREFUL.replace("git push", "say 'a' $b"), user=True)

@@ -99,7 +99,7 @@ def test_a_host_that_uses_sh_on_windows_gets_a_line_that_sh_runs(box, host, file
         ('command = "type ${dir:project}/a"', 'type "%FACTORY_PROJECT_DIR%/a"'),
         (
             "command = 'echo \"a\" && b', protocol = 'claude-code'",
-            r'run hook factory Stop -- sh -c ^"echo \^"a\^" ^&^& b^"',
+            r'aletheia.hooks hook factory Stop -- sh -c ^"echo \^"a\^" ^&^& b^"',
         ),
     ],
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import placing, rendering
+from aletheia.providers.kinds.hooks import muting, placing, rendering
 from aletheia.providers.kinds.kind import Found, Kind, Problem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -95,7 +95,7 @@ class HookKind(Kind[Hook]):
         return digest(entry.command) in digests
 
     def alone(self, value: Value) -> Value:
-        return placing.unmuted_handler(value)
+        return muting.unmuted_handler(value)
 
     def approval(self, workspace: Workspace, provider: Provider) -> str:
         return provider.hooks.approval if provider.hooks else ""

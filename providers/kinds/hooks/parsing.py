@@ -17,9 +17,11 @@ from aletheia.providers.kinds.draft import (
     reproduces,
 )
 from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol, rendering
-from aletheia.providers.kinds.hooks.translation import own_fields, unmuted
+from aletheia.providers.kinds.hooks.muting import unmuted, without_fields
+from aletheia.providers.kinds.hooks.translation import own_fields
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.memory.marks import MARK
+from aletheia.providers.kinds.permissions.guard_words import clauses_in
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler
@@ -129,7 +131,7 @@ def _guess(draft: ImportDraft, found: Found) -> tuple[Hook, Table] | None:
             raise UnsupportedError(
                 "it is memory wiring, which `aletheia install --adopt` takes over"
             )
-        if "aletheia run guard " in command:
+        if clauses_in(command):
             raise UnsupportedError("Aletheia wrote it for a permission, so declare that instead")
         if provider.hooks and provider.hooks.plugin:
             raise UnsupportedError("it is part of a plugin that Aletheia wrote")
@@ -161,7 +163,7 @@ def _parsed(
         timeout=seconds_of(dialect, native),
         protocol="claude-code" if is_claudes else None,
     )
-    native = {key: value for key, value in native.items() if value != "exit 0" or key == "command"}
+    native = without_fields(native)
     # What `command` would not give back, such as a path from the current folder, stays as it is.
     for own in (override, override | {"command": line}):
         guess = evolve(hook, override={provider.id: own})

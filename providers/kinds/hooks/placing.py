@@ -4,22 +4,23 @@ import json
 import re
 from collections.abc import Iterator
 
-from aletheia.providers import command_lines, hosts
+from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
+from aletheia.providers.dialects import Hooks
 from aletheia.providers.differences import Correction
 from aletheia.providers.kinds.hooks import rendering
-from aletheia.providers.kinds.hooks.translation import Translation, muted, unmuted
+from aletheia.providers.kinds.hooks.muting import muted
+from aletheia.providers.kinds.hooks.translation import Translation
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler
-from aletheia.resources.values import Table, Value, digest
+from aletheia.resources.values import digest
 
 
 def place(desired_state: DesiredState, provider: Provider, name: str, hook: Hook) -> list[Desired]:
     workspace, translation = desired_state.workspace, Translation(desired_state, provider, hook)
-    fields: Table = {}
-    variables: list[str] = []
+    guests: list[tuple[Hooks, Desired]] = []
     for guest, copy in _guests(desired_state, provider, name, hook):
         assert guest.hooks is not None
         # Both came from the hosts' own files, or the command is not a line for a POSIX shell.
@@ -34,13 +35,12 @@ def place(desired_state: DesiredState, provider: Provider, name: str, hook: Hook
             how = f"runs it twice, from {where}"
             desired_state.differs("hooks", name, guest.id, how, warning=warning)
             continue
-        fields |= guest.hooks.mute
-        variables += () if guest.hooks.mute else guest.hooks.root_variables[:1]
+        guests.append((guest.hooks, copy))
         if not hook.protocol and workspace.holds(copy.file, copy.resource):
             desired_state.corrections.append(
                 _ran_twice(workspace, provider, name, guest, translation)
             )
-    native = translation.native(muted(translation.command, variables), fields)
+    native = translation.native(*muted(workspace, hook.command, translation.command, guests))
     resources = list(rendering.render(desired_state, provider, name, native))
     for how in translation.differences:
         desired_state.differs("hooks", name, provider.id, how)
@@ -52,16 +52,6 @@ def place(desired_state: DesiredState, provider: Provider, name: str, hook: Hook
     if not hook.protocol:
         desired_state.corrections += _missed(workspace, provider, hook, translation, resources[0])
     return resources
-
-
-def unmuted_handler(handler: Value) -> Value:
-    """A handler as it was before `place` kept other hosts from running it."""
-    if not (isinstance(handler, dict) and isinstance(handler.get("command"), str)):
-        return handler
-    dialects = filter(None, (hosts.built_in(host).hooks for host in hosts.FIRST))
-    mutes = [field for dialect in dialects for field in dialect.mute.items()]
-    kept = {key: value for key, value in handler.items() if (key, value) not in mutes}
-    return kept | {"command": unmuted(handler["command"])}
 
 
 def _guests(

@@ -1,19 +1,26 @@
-"""The command line that puts `aletheia run hook` between a host and a script for Claude Code."""
+"""The command line that puts the adapter between a host and a script for Claude Code."""
 
 import re
 import shlex
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
-from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import paths
 from aletheia.providers.kinds.hooks.paths import CLAUDE_ROOT
+from aletheia.providers.kinds.hooks.starting import RuntimeStart, powershell_root, to_root
 from aletheia.providers.workspace import Workspace
+from aletheia.runtime.host_table import MOMENTS
 from aletheia.runtime.hosts import Host
 
-_IF_INSTALLED = "command -v aletheia >/dev/null && echo"
+#: The second form is that of a line from before the generated file.
+_WRAPPED = re.compile(
+    r"(?s).*?(?:set -- sh -c (.+?); for p in python3 python py; do \$p -IS "
+    r"|exec \$\(command -v aletheia >/dev/null && echo aletheia [^)]*\) sh -c (.+))"
+)
 # Gemini CLI and Qwen Code paste the folder over `$CLAUDE_PROJECT_DIR`, whatever quotes it is in.
 _ROOT = f"${{{CLAUDE_ROOT}}}"
 
@@ -26,40 +33,45 @@ def script(workspace: Workspace, hook: Hook) -> str:
 
 
 def for_posix(workspace: Workspace, dialect: Hooks, script: str, args: Sequence[str]) -> str:
-    """Without Aletheia the substitution is empty, and the script runs by itself."""
-    start = paths.to_root(workspace, dialect).replace(paths.UP, f"{paths.UP[:-1]} 2>/dev/null)")
+    start = to_root(workspace, dialect)
     # A host that must ask git has the folder in which it was started in its variables.
     variables = () if workspace.project and dialect.root == "git" else dialect.root_variables
     if CLAUDE_ROOT not in variables:
         root = next((f"${name}" for name in variables), "$(pwd)")
         start += f'export {CLAUDE_ROOT}="{root}"; '
-    adapter = f"$({_IF_INSTALLED} aletheia run hook {' '.join(args)} --)"
-    return f"{start}exec {adapter} sh -c {shlex.quote(script)}"
+    return start + _start(workspace, dialect, args).for_script(script)
 
 
-def for_powershell(script: str, args: Sequence[str]) -> str:
+def for_powershell(workspace: Workspace, dialect: Hooks, script: str, args: Sequence[str]) -> str:
     """The script goes in a variable, since Windows PowerShell drops the quotes in an argument."""
     shell = "sh -c 'IFS=; eval $ALETHEIA_HOOK'"
-    adapter = " ".join(map(command_lines.for_powershell, ["aletheia", "run", "hook", *args]))
-    return (
-        f"$env:ALETHEIA_HOOK = {command_lines.for_powershell(f'unset IFS; {script}')}; "
-        f"if (Get-Command aletheia -ErrorAction Ignore) {{ {adapter} '--' {shell} }} "
-        f"else {{ {shell} }}; exit $LASTEXITCODE"
-    )
+    line = f"$env:ALETHEIA_HOOK = {command_lines.for_powershell(f'unset IFS; {script}')}; "
+    if workspace.project and dialect.root != "cwd":
+        line += f"Set-Location -LiteralPath ({powershell_root(workspace, dialect)}); "
+        line += f"$env:{CLAUDE_ROOT} = $PWD.Path; "
+        dialect = evolve(dialect, root="cwd")
+    line += _start(workspace, dialect, args).for_powershell("'--'", shell)
+    return line if _blocks(args) else f"{line}; {shell}; exit $LASTEXITCODE"
 
 
-def for_cmd(workspace: Workspace, script: str, args: Sequence[str]) -> str:
-    if "\n" in script:
-        raise UnsupportedError("uses cmd.exe on Windows, which takes a command of one line only")
-    words = [*command_lines.aletheia(workspace), "run", "hook", *args, "--", "sh", "-c", script]
-    return command_lines.line(workspace, words, "cmd")
+def for_cmd(workspace: Workspace, dialect: Hooks, script: str, args: Sequence[str]) -> str:
+    return _start(workspace, dialect, args).for_cmd("--", "sh", "-c", script)
+
+
+def _start(workspace: Workspace, dialect: Hooks, args: Sequence[str]) -> RuntimeStart:
+    return RuntimeStart(workspace, dialect, ["hook", *args], blocks=_blocks(args))
+
+
+def _blocks(args: Sequence[str]) -> bool:
+    """To refuse each prompt or each stop would trap the user. There the script runs by itself."""
+    return MOMENTS.get(args[1]) == "before_tool"
 
 
 def unwrapped(line: str) -> str | None:
     """The script in a line of `for_posix`, or None if it is another line."""
-    found = re.fullmatch(rf"(?s).*?exec \$\({_IF_INSTALLED} aletheia [^)]*\) sh -c (.+)", line)
+    found = _WRAPPED.match(line)
     try:
-        (inner,) = shlex.split(found[1] if found else "")
+        (inner,) = shlex.split(found[1] or found[2] if found else "")
     except ValueError:
         return None
     return paths.portable(inner, [CLAUDE_ROOT])

@@ -12,6 +12,7 @@ from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import matchers, paths, rendering
 from aletheia.providers.kinds.hooks.matchers import MatchedTools
+from aletheia.providers.kinds.hooks.muting import unmuted
 from aletheia.providers.provider import Provider
 from aletheia.resources.values import Table, lookup
 
@@ -146,7 +147,7 @@ class Translation:
     # What it runs
 
     def _adapted(self, event: str) -> str:
-        from aletheia.providers.kinds.hooks import protocol
+        from aletheia.providers.kinds.hooks import protocol, starting
         from aletheia.runtime.hosts import HOSTS
 
         workspace, dialect = self._workspace, self._dialect
@@ -157,19 +158,23 @@ class Translation:
         args = [self._speaks, event, *self._flags, *self._servers()]
         script = protocol.script(workspace, self.hook)
         self.differences += protocol.limits(self._host, self.hook)
-        is_windows = workspace.machine.platform == "windows" and dialect.windows_shell != "posix"
-        if command_lines.shell_of(workspace, dialect.windows_shell) == "cmd":
-            return protocol.for_cmd(workspace, script, args)
-        if is_windows and not workspace.project:
-            return protocol.for_powershell(script, args)
-        if workspace.project and dialect.windows_command:
-            self._own.setdefault(dialect.windows_command, protocol.for_powershell(script, args))
-        elif is_windows:
+        shell = command_lines.shell_of(workspace, dialect.windows_shell)
+        if shell == "cmd":
+            return protocol.for_cmd(workspace, dialect, script, args)
+        powershell = protocol.for_powershell(workspace, dialect, script, args)
+        if shell == "powershell":
+            return powershell
+        posix = protocol.for_posix(workspace, dialect, script, args)
+        if not workspace.project:
+            return posix
+        if portable := starting.for_project(dialect, posix, powershell):
+            self._own = portable[1] | self._own
+            return portable[0]
+        if workspace.machine.platform == "windows":
             self.differences.append(
-                f"uses {dialect.windows_name} on Windows, "
-                "which cannot run a project's hook with a `protocol`"
+                f"uses {dialect.windows_name} on Windows, which cannot run this hook from a project"
             )
-        return protocol.for_posix(workspace, dialect, script, args)
+        return posix
 
     def _servers(self) -> list[str]:
         """Only a list of the servers can tell where `my-docs-search` ends and its tool begins."""
@@ -239,17 +244,3 @@ class Translation:
             and paths.offset(self._workspace) is None
         ):
             yield "finds the script from a subfolder only in a git repository"
-
-
-def muted(command: str, variables: list[str]) -> str:
-    """The line does nothing in a host that sets one of these. Claude Code may inherit one."""
-    if not variables:
-        return command
-    guests = "".join(f"${name}" for name in variables)
-    return f'[ "$CLAUDECODE" ] || [ -z "{guests}" ] || exit 0; {unmuted(command)}'
-
-
-def unmuted(command: str) -> str:
-    if not command.startswith('[ "$CLAUDECODE" ] || [ -z "'):
-        return command
-    return command.partition('" ] || exit 0; ')[2] or command

@@ -8,14 +8,14 @@ from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.kinds.permissions.meaning import SUBJECTS, Clause
 
 _SUBJECT = "|".join(SUBJECTS)
-_RULES = re.compile(rf"""\bguard['"]? \S+ \S+ ['"]?(deny|ask)['"]?( ['"]?(?:{_SUBJECT})=.*)""")
+_RULES = re.compile(rf"""\bguard['"]? \S+ \S+ ['"]?(deny|ask)['"]?( ['"]?(?:{_SUBJECT})=[^;]*)""")
 #: A POSIX shell and PowerShell get single quotes, and cmd.exe double ones or none.
 _RULE = re.compile(rf""" (?:['"]({_SUBJECT})=([^'"]*)['"]|({_SUBJECT})=([^\s'";]+))""")
 
 
 def clauses_in(line: str) -> list[Clause]:
     """Nothing, if it is another hook's."""
-    found = _RULES.search(line)
+    found = _RULES.search(line.replace("^", ""))  # the escapes of cmd.exe
     if not found:
         return []
     effect = cast("Effect", found[1])
