@@ -8,7 +8,13 @@ import time
 from aletheia.memory import database, places, projects, spool
 from aletheia.memory.errors import RefusedError
 from aletheia.memory.events import Event, fingerprint, flat, mapping, string
-from aletheia.memory.redaction import prints_secrets, redact, storable, without_private_lines
+from aletheia.memory.redaction import (
+    prints_secrets,
+    redact,
+    redact_command,
+    storable,
+    without_private_lines,
+)
 from aletheia.memory.wording import OPENING, clip, headline, without_recalled
 from aletheia.runtime import repositories
 from aletheia.scanner import names
@@ -127,7 +133,7 @@ def _tool_call(event: Event, files: list[str]) -> tuple[str, str]:
     """The title and the text."""
     result = _result(event)
     if event.action == "shell":
-        command = redact(event.command)
+        command = "\n".join(map(redact_command, event.commands))
         return f"$ {command}", f"$ {clip(command, 700)}\n{result}".strip()
     if files:
         title = f"{event.action.title()} {', '.join(files)}"

@@ -29,16 +29,38 @@ def redact(text: str) -> str:
     return scanner.hide(text, scanner.find(text), "[redacted{}]", keep_lines=False)
 
 
+def redact_command(command: object) -> str:
+    """A shell line, or a list of words. Of `echo VALUE >> .env`, only the outline is kept."""
+    text, line = _spellings(command)
+    if _has_sign(text):
+        from aletheia.memory import secret_output
+
+        text = secret_output.outline(line) or text
+    return redact(text)
+
+
 def prints_secrets(command: object, *, on_windows: bool = False) -> bool:
     """May this shell line, or list of words, print a secret? Few need the shell's reader."""
-    words = list(map(str, command)) if isinstance(command, list) else [str(command)]
-    if not _has_sign(" ".join(words)):
+    text, line = _spellings(command)
+    if not _has_sign(text):
         return False
     from aletheia.memory import secret_output
 
-    line = secret_output.joined(words) if isinstance(command, list) else words[0]
     dialects = ("posix", "powershell", "cmd") if on_windows else ("posix",)
     return secret_output.is_printed_by(line, dialects)
+
+
+def _spellings(command: object) -> tuple[str, str]:
+    """As it is stored, and as a shell would be given it."""
+    if not isinstance(command, list):
+        return str(command), str(command)
+    words = list(map(str, command))
+    return " ".join(words), quoted(words)
+
+
+def quoted(words: list[str]) -> str:
+    """As `shlex.join`, which the hook has no time to load."""
+    return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
 
 
 def _has_sign(line: str) -> bool:

@@ -4,6 +4,7 @@ The hook loads this only when `redaction.py` has found a sign of such a source.
 """
 
 import re
+import shlex
 from fnmatch import fnmatchcase
 
 from aletheia.runtime import shell, utilities
@@ -16,6 +17,8 @@ _VARIABLE = r"(?i)\$\{?!?(?:env:)?(\w+)|%(\w+)%"
 _PUBLIC_VARIABLES = {"PATH", "HOME", "PWD", "OLDPWD", "SHELL", "USER", "LANG", "TERM", "TMPDIR"}
 #: After one of these, a program that the shell's reader does not know may start a command.
 _STARTS = {"exec", "run", "ssh", "debug", "--"}
+#: With one of these, a vault's arguments hold what it is to keep.
+_SETTING = {"set", "put", "write", "create", "edit", "add", "patch", "config:set"}
 _LONGEST_START = 40
 #: A wildcard is tried on these.
 _PRIVATE_NAMES = (".env", ".env.local", ".netrc", "id_rsa", "credentials")
@@ -38,6 +41,28 @@ def is_printed_by(line: str, dialects: tuple[str, ...], *, is_inner: bool = Fals
             if any(is_printed_by(text, dialects, is_inner=True) for text in inner):
                 return True
     return False
+
+
+def outline(line: str) -> str:
+    """Of a line that may put its own text into a private file or a vault, the programs and files.
+
+    For any other line, "".
+    """
+    commands = shell.commands(line)
+    if not any(map(_keeps_secret, commands)):
+        return ""
+    words = [command.program for command in commands if "$" not in command.program]
+    words += [path for command in commands for path in command.writes if _is_private(path)]
+    return " ".join([*filter(None, dict.fromkeys(words)), "[private]"])
+
+
+def _keeps_secret(command: shell.Command) -> bool:
+    is_fed = bool(command.input or (command.source and command.source.program in _ECHOES))
+    if any(map(_is_private, command.writes)):
+        return is_fed or command.program in ("echo", "printf", "sed", "perl")
+    args = command.words[1:]
+    is_setting = not _SETTING.isdisjoint(args[:3])
+    return (is_fed or is_setting) and programs.prints_secrets(command.program, args)
 
 
 def _prints(command: shell.Command) -> bool:
@@ -101,12 +126,8 @@ def _started(command: shell.Command) -> list[str]:
     first = next((n for n, word in enumerate(words) if word in _STARTS), 0)
     if not first or utilities.is_known(command):
         return []
-    tails = (joined(list(words[start:])) for start in range(first + 1, len(words)))
+    tails = (shlex.join(words[start:]) for start in range(first + 1, len(words)))
     return [*tails, *(word for word in words[first:] if " " in word)]
-
-
-def joined(words: list[str]) -> str:
-    return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
 
 
 def without_private_lines(output: str) -> str:

@@ -45,7 +45,7 @@ def in_text(text: str) -> Iterator[NamedValue]:
 
 
 def _section(text: str, start: int) -> tuple[list[NamedValue], int]:
-    values = []
+    values: list[NamedValue] = []
     for found in re.compile(rf"(?m)^[ \t]*+(?:\[|{_ASSIGNED})").finditer(text, start):
         if not found["name"]:
             return values, found.start()
@@ -96,7 +96,7 @@ def in_arguments(words: Sequence[str]) -> dict[int, int]:
         return {}
     script = words[at].replace("{dollar}", "$")  # as `aletheia run mcp` is given it
     parameters = [[index] for index in range(at + 2, len(words))]
-    starts = {}
+    starts: dict[int, int] = {}
     for step in re.finditer(r'set --((?: "[^"]*+")++)|\bshift\b|export "\$1"', script):
         if step[1]:
             parameters = [

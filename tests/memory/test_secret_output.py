@@ -125,6 +125,27 @@ def test_a_readers_output_is_dropped_and_its_call_is_kept(send, on_disk, command
     assert (b"quince" in on_disk(), f"$ {command[:3]}".encode() in on_disk()) == (False, True)
 
 
+@pytest.mark.parametrize(
+    ("command", "title"),
+    [
+        ("echo LOGIN=quince >> .env", "echo .env [private]"),
+        ("cat > ~/.pgpass <<EOF\nquince\nEOF", "cat ~/.pgpass [private]"),
+        ("sed -i s/old/quince/ prod.env && make", "sed make prod.env [private]"),
+        ("echo quince | pass insert -e dev/notes", "echo pass [private]"),
+        ("vault kv put kv/db login=quince", "vault [private]"),
+        ("cp .env.example .env", "cp .env.example .env"),
+    ],
+)
+def test_a_line_that_puts_a_secret_away_is_stored_as_an_outline(
+    send, found, on_disk, command, title
+):
+    call(send, command, "")
+    assert ([memory["title"] for memory in found()], b"quince" in on_disk()) == (
+        [f"$ {title}"],
+        False,
+    )
+
+
 @pytest.mark.parametrize("command", OTHERS)
 def test_other_output_is_kept(send, on_disk, command):
     call(send, command)
