@@ -150,6 +150,16 @@ def waiting(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lock-timeout", metavar="SECONDS", type=float, default=30.0, help=text)
 
 
+def resume(args: argparse.Namespace, scope: "Scope") -> bool:
+    """Before a command that writes makes its plan, finish a run that was killed midway."""
+    from aletheia.reconcile.writing import applying as runs
+
+    is_finished = runs.resume(scope, **applying(args))
+    if is_finished and not args.quiet:
+        console.aside(["An earlier run was interrupted. It is finished now."])
+    return is_finished
+
+
 def applying(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `apply` that the flags stand for."""
     if not args.lock_timeout >= 0:

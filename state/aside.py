@@ -1,7 +1,8 @@
 """Values of the user's that are out of their file for a while, and will go back.
 
 State is committed and holds no value, so each lies in the data folder, as a file in the host's own
-syntax that holds this one resource.
+syntax that holds this one resource. If that is a copy of the whole file, it also shows how the
+resource was spelled and where it stood.
 """
 
 import hashlib
@@ -31,9 +32,11 @@ def read(reader: Reader, path: Path, resource: Resource) -> Value:
         return ABSENT
 
 
-def write(reader: Reader, path: Path, resource: Resource, value: Value) -> Write:
-    """ABSENT removes it."""
+def write(
+    reader: Reader, path: Path, resource: Resource, value: Value, within: Document | None = None
+) -> Write:
+    """ABSENT removes it. `within` is a document that has the value, to be kept whole."""
     if value is ABSENT:
         return Write(reader.snapshot(path), None, backup="")
-    document = Document.load(resource.syntax, None).edited(resource.create(value))
+    document = within or Document.load(resource.syntax, None).edited(resource.create(value))
     return Write(reader.snapshot(path), document.raw, 0o600, "", executable=document.executable)

@@ -12,13 +12,13 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.values import Key, Table, Value
 from aletheia.state import exact
-from aletheia.state.records import Pin, Record, State
+from aletheia.state.records import OWN, Pin, Record, State
 
 if TYPE_CHECKING:
     import cattrs
 
 #: The newest format. State that uses nothing new is written as format 1, which every release reads.
-FORMAT: Final = 2
+FORMAT: Final = 3
 LOCK: Final = "aletheia.lock"
 MANIFEST: Final = "install-manifest.json"
 
@@ -66,14 +66,26 @@ def to_data(state: State) -> Table:
     rows: Table = _converter().unstructure(state)
     is_new = any(r.disabled or r.kind not in _FORMAT_1_KINDS for r in state.records)
     version = 2 if is_new or state.pins else 1
-    return {"format": version, "declaration": "", "records": [], "scaffolds": [], **rows}
+    data = {"format": version, "declaration": "", "records": [], "scaffolds": [], **rows}
+    adopted = [row for row in data["records"] if row.get("adopted")]
+    if any(row.get("origin") == OWN for row in adopted):
+        # Said once, in the header. Earlier releases pass over it there, and drop it as they write.
+        data["origin"] = OWN
+        for row in adopted:
+            if row.setdefault("origin", "") == OWN:
+                del row["origin"]
+    if any("origin" in row for row in data["records"]):
+        data["format"] = 3
+    return data
 
 
 def from_data(data: Value) -> State:
     try:
         _check_format(data)
         rows = [*data["records"], *data["scaffolds"], *data.get("pins", ())]
-        return _assemble(_path(data["declaration"]), [_row(row) for row in rows])
+        return _assemble(
+            _path(data["declaration"]), [_row(row, data.get("origin", "")) for row in rows]
+        )
     except _MALFORMED:
         raise _unreadable() from None
 
@@ -123,7 +135,7 @@ def _load_manifest(text: str) -> State:
 
 
 def _load_lock(text: str) -> tuple[State, int | None]:
-    declaration, rows, conflict = None, [], None
+    declaration, origin, rows, conflict = None, "", [], None
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith(_MERGE_MARKERS):
             conflict = conflict or number
@@ -132,10 +144,13 @@ def _load_lock(text: str) -> tuple[State, int | None]:
                 row = json.loads(line)
                 if declaration is None or "format" in row:
                     _check_format(row)
+                    # After a merge there may be two headers, and both must say it.
+                    is_agreed = declaration is None or origin == row.get("origin")
+                    origin = row.get("origin", "") if is_agreed else ""
                     declaration = _path(row["declaration"])
                 else:
                     # Only the user's own state may say that a file is in another project.
-                    rows.append(_row(row if "project" not in row else {}))
+                    rows.append(_row(row if "project" not in row else {}, origin))
             except _MALFORMED:
                 raise _unreadable(number) from None
     if declaration is None:
@@ -149,13 +164,14 @@ def _path(name: Value) -> str:
     return name
 
 
-def _row(row: Table) -> Record | Scaffold | Pin:
+def _row(row: Table, origin: str) -> Record | Scaffold | Pin:
+    """`origin` is that of an adopted record which names none."""
     if "include" in row:
         return exact.structure(row, Pin)
     _path(row["file"])
     if "made" in row:
         return _scaffold(exact.structure(row, Scaffold))
-    record = exact.structure(row, Record)
+    record = exact.structure({"origin": origin, **row} if row.get("adopted") else row, Record)
     if len(record.address) < TYPES[record.type].shortest_address:
         raise ValueError(record.type)
     return record

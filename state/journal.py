@@ -1,7 +1,11 @@
 """The intent of a run, written before its first change, so that a kill loses nothing.
 
-Recovery never rewrites a host's file. It works out which writes happened and gives the state
-that fits; the next plan then finishes the job, or undoes it, like any other.
+After a killed `apply`, recovery works out which writes happened and gives the state that fits. The
+next plan then finishes the job, or undoes it, like any other.
+
+No later plan could tell what a run that changes the declaration or a source meant to do. So once
+all its new files are staged, such a run lists its `swaps`, and the next run makes those that are
+left. Until then it has changed nothing.
 """
 
 import hashlib
@@ -14,7 +18,7 @@ from aletheia.state import inputs, stored
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin, State
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 #: The file in the data folder that lists the hosts' locks which a run has set out to take.
 HELD_LOCKS: Final = "host-locks.v1.json"
 
@@ -29,6 +33,18 @@ def path_for(data_folder: Path, state_file: Path) -> Path:
 
 
 @frozen
+class Swap:
+    """One rename or removal that is decided on."""
+
+    path: str
+    #: The file with its new content, or "" to remove it.
+    staged: str
+    #: Its hosts' locks.
+    lock_folders: tuple[str, ...] = ()
+    lock_files: tuple[str, ...] = ()
+
+
+@frozen
 class Journal:
     #: For each real path, the fingerprints before and after the run.
     files: dict[str, tuple[str, ...]]
@@ -37,6 +53,10 @@ class Journal:
     folders: tuple[str, ...]
     before: State
     after: State
+    #: The real paths of the declarations and sources among `files`.
+    authored: tuple[str, ...] = ()
+    #: In the order in which they are made.
+    swaps: tuple[Swap, ...] = ()
 
     def dump(self) -> bytes:
         return stored.dump(self, FORMAT)
@@ -44,18 +64,25 @@ class Journal:
     def recovered(self, reader: Reader, root: Path, saved: State) -> State:
         """The state that describes the files as the killed run left them."""
 
+        def found(real: Path) -> str:
+            return fingerprint(reader.snapshot(real).raw if reader.is_file(real) else None)
+
+        # Version 1 does not say which files are authored.
+        authored = {*self.authored, str(reader.real(root / self.after.declaration))} & {*self.files}
+        is_declared = all(found(Path(path)) == self.files[path][1] for path in authored)
+
         def applies(file: str, other_side: int) -> bool:
             """Do this side's records describe the file?
 
             If the file has its old bytes, use the old records; if its new bytes, the new ones.
-            If someone has edited it, keep both.
+            If someone has edited it, keep both. A file that the run only adopts or pulls from
+            goes with the declaration, since its new records are about entries in that.
             """
             real = reader.real(root / file)
             prints = self.files.get(str(real))
             if prints is None:
-                return True
-            raw = reader.snapshot(real).raw if reader.is_file(real) else None
-            return fingerprint(raw) != prints[other_side]
+                return is_declared or other_side == 1
+            return found(real) != prints[other_side]
 
         # Anything else in the state file came later, say with a `git pull`.
         later = State() if saved in (self.before, self.after) else saved
@@ -78,7 +105,7 @@ def load(reader: Reader, path: Path) -> Journal | None:
     raw = reader.snapshot(path).raw
     if raw is None:
         return None
-    if journal := stored.load(raw, Journal, FORMAT):
+    if journal := stored.load(raw, Journal, FORMAT) or stored.load(raw, Journal, 1):
         return journal
     raise AletheiaError(
         "unreadable-state",

@@ -22,7 +22,7 @@ FORMAT: Final = 1
 
 
 @frozen
-class Project:
+class KnownProject:
     """A project as it was when a run last wrote in it."""
 
     key: str
@@ -68,7 +68,7 @@ def note(data_folder: Path, root: Path) -> None:
     if top := repository_of(root):
         repositories.mark_of(str(top), create=True)
     paths = (*key.earlier, str(root))
-    now = Project(key.name, paths, *_repository(root), inputs.current().identity(root))
+    now = KnownProject(key.name, paths, *_repository(root), inputs.current().identity(root))
     if now not in projects:
         rows = [asdict(project) for project in projects if project.key != now.key]
         raw = json.dumps({"format": FORMAT, "projects": [*rows, asdict(now)]}).encode()
@@ -76,7 +76,7 @@ def note(data_folder: Path, root: Path) -> None:
         disk.write(data_folder / FILE, raw, 0o600, "new")
 
 
-def _find(projects: Sequence[Project], root: Path) -> Project | None:
+def _find(projects: Sequence[KnownProject], root: Path) -> KnownProject | None:
     if not projects:
         return None
     mark, within = _repository(root)
@@ -98,7 +98,7 @@ def _find(projects: Sequence[Project], root: Path) -> Project | None:
     return next((project for project in at_root if not project.mark), None)
 
 
-def _has_left(project: Project) -> bool:
+def _has_left(project: KnownProject) -> bool:
     """If it is still where it was, another one with its mark is a copy."""
     last = Path(project.paths[-1])
     return not inputs.current().is_dir(last) or _repository(last)[0] != project.mark
@@ -117,14 +117,14 @@ def _repository(root: Path) -> tuple[str, str]:
     return mark, f"{worktree}:{root.relative_to(top).as_posix()}"
 
 
-def _unused(projects: Sequence[Project], root: Path) -> str:
+def _unused(projects: Sequence[KnownProject], root: Path) -> str:
     """Its path, unless a project that was there before has taken that key along."""
     taken = {project.key for project in projects}
     numbered = (f"{root}#{number}" for number in itertools.count(2))
     return next(key for key in itertools.chain([str(root)], numbered) if key not in taken)
 
 
-def _read(data_folder: Path) -> tuple[Project, ...]:
+def _read(data_folder: Path) -> tuple[KnownProject, ...]:
     file, view = data_folder / FILE, inputs.current()
     try:
         return _parsed(read(file, view).raw) if view.lexists(file) else ()
@@ -133,10 +133,10 @@ def _read(data_folder: Path) -> tuple[Project, ...]:
 
 
 @lru_cache(maxsize=1)
-def _parsed(raw: bytes | None) -> tuple[Project, ...]:
+def _parsed(raw: bytes | None) -> tuple[KnownProject, ...]:
     try:
         data = json.loads(raw or b"")
-        projects = exact.structure(data["projects"], tuple[Project, ...])
+        projects = exact.structure(data["projects"], tuple[KnownProject, ...])
         if data["format"] == FORMAT and all(project.paths for project in projects):
             return projects
     except (ValueError, TypeError, KeyError, RecursionError):

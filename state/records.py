@@ -1,6 +1,7 @@
 """What Aletheia remembers: addresses and digests, and never a declared value."""
 
 from collections.abc import Iterable
+from typing import Final
 
 from attrs import Factory, astuple, evolve
 
@@ -10,6 +11,11 @@ from aletheia.resources.resource import Resource
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.values import Field, Fields, Value, digest, exact_fingerprint, flatten, pick
 from aletheia.state import answers
+
+#: The origin of a record whose entry is in the user's own file alone.
+OWN: Final = "own"
+#: The origin of a record whose entry went, and not by the hand of this user.
+NOBODY: Final = "none"
 
 
 @frozen
@@ -33,6 +39,8 @@ class Record:
     project: str = ""
     #: Its entry is disabled. It is out of its file, and what the user had in it is set aside.
     disabled: bool = False
+    #: For an adopted one, who declared it. `reconcile/gathering/authorship.py` has the values.
+    origin: str = ""
 
     @property
     def resource(self) -> Resource:
@@ -137,11 +145,13 @@ class State:
 
 
 def _joined(earlier: Record, later: Record) -> Record:
+    origins = {earlier.origin, later.origin} - {""}
     return evolve(
         later,
         hosts=tuple(sorted({*earlier.hosts, *later.hosts})),
         fields=dict(sorted((earlier.fields | later.fields).items())),
         adopted=earlier.adopted or later.adopted,
+        origin=NOBODY if len(origins) > 1 else "".join(origins),
         disabled=earlier.disabled and later.disabled,
         neighbours=tuple(sorted({*earlier.neighbours, *later.neighbours})),
     )

@@ -3,13 +3,15 @@
 import contextlib
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+
+from attrs import evolve
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import disk, inputs, locks, log
 from aletheia.state.backups import Backups
-from aletheia.state.journal import Journal, fingerprint, load
+from aletheia.state.journal import Journal, Swap, fingerprint, load
 from aletheia.state.reader import Reader, read
 from aletheia.state.records import State
 from aletheia.state.write import Write
@@ -31,7 +33,15 @@ class RacedError(AletheiaError):
 class Transaction:
     """Run it under the locks. The writes happen in the order given, so state comes last."""
 
-    def __init__(self, writes: Sequence[Write], backups: Backups, journal: Path) -> None:
+    def __init__(
+        self,
+        writes: Sequence[Write],
+        backups: Backups,
+        journal: Path,
+        authored: Collection[Path] = (),
+    ) -> None:
+        """`authored` are the declarations and sources, which no later plan would know to write."""
+        self._authored = tuple(str(write.path) for write in writes if write.path in authored)
         self._writes = writes
         self._prune = backups.prune
         self._journal = journal
@@ -66,6 +76,10 @@ class Transaction:
             for file, states in self._states.items():
                 self._announce(file, *states, idle_folders)
             self._prepare()
+            if self._authored:
+                self._busy_with = self._journal
+                swaps = tuple(map(self._decided, self._writes))
+                self._announce(self._journal, before, after, idle_folders, swaps)
             for write in self._writes:
                 with log.about(file=str(write.path)):
                     self._swap(write)
@@ -91,8 +105,18 @@ class Transaction:
         targets = [*(write.path for write in self._writes), *self._backups.values()]
         return [*{*(disk.temporary(path, self._run) for path in targets), *self._staged.values()}]
 
+    def _decided(self, write: Write) -> Swap:
+        staged = "" if write.after is None else str(self._staged[write.path])
+        folders, files = tuple(map(str, write.lock_folders)), tuple(map(str, write.lock_files))
+        return Swap(str(write.path), staged, folders, files)
+
     def _announce(
-        self, file: Path, before: State, after: State, idle_folders: Sequence[Path]
+        self,
+        file: Path,
+        before: State,
+        after: State,
+        idle_folders: Sequence[Path],
+        swaps: tuple[Swap, ...] = (),
     ) -> None:
         journal = Journal(
             {str(w.path): (fingerprint(w.before.raw), fingerprint(w.after)) for w in self._writes},
@@ -100,6 +124,8 @@ class Transaction:
             tuple(map(str, [*self._new_folders, *idle_folders])),
             before,
             after,
+            self._authored,
+            swaps,
         )
         disk.make_folder(file.parent, 0o700)
         disk.write(file, journal.dump(), 0o600, _UNLISTED)
@@ -137,7 +163,8 @@ class Transaction:
     def _undo(self) -> bool:
         """Put back what was written. If that fails, the journal stays for the next run."""
         try:
-            for path in self._temporaries():
+            # In order: with the next staged file gone, no later run goes on with the swaps.
+            for path in (*self._staged.values(), *self._temporaries()):
                 disk.remove(path)
             restored = [self._restore(write) for write in reversed(self._done)]
             if not all(restored):
@@ -183,17 +210,62 @@ def left_traces(journal_file: Path, data_folder: Path) -> bool:
     return any(map(inputs.current().lexists, begun)) or bool(locks.abandoned(data_folder))
 
 
-def tidy(journal_file: Path) -> bool:
-    """Remove what a killed run left lying about, and say whether it had a journal."""
+def complete(journal_file: Path, data_folder: Path, lock_timeout: float) -> None:
+    """Make the swaps that a killed run had decided on. Call it under our lock.
+
+    It stops at a file that was edited since, or whose staged content is gone. The order of the
+    writes makes that safe, and the next plan goes on from there.
+    """
+    journal = load(Reader(), journal_file)
+    if journal is None or not journal.swaps:
+        return
+    folders = {Path(path) for swap in journal.swaps for path in swap.lock_folders}
+    files = {Path(path) for swap in journal.swaps for path in swap.lock_files}
+    with locks.of_hosts(data_folder, folders, files, lock_timeout):
+        for swap in journal.swaps:
+            if not _complete_swap(swap, *journal.files[swap.path]):
+                # Once the staged files are tidied away, the rest would look as if it were made.
+                disk.remove(disk.temporary(journal_file, _UNLISTED))
+                disk.write(journal_file, evolve(journal, swaps=()).dump(), 0o600, _UNLISTED)
+                break
+        for folder in {Path(swap.path).parent for swap in journal.swaps}:
+            disk.sync_folder(folder)
+
+
+def _complete_swap(swap: Swap, before: str, after: str) -> bool:
+    path = Path(swap.path)
+    now = fingerprint(_content(path))
+    staged = _content(Path(swap.staged)) if swap.staged else None
+    if swap.staged and staged is None:  # it was made, unless the file is still the old one
+        return now == after or now != before
+    if now != before or fingerprint(staged) != after:
+        return now == after
+    if swap.staged:
+        disk.make_way(path)
+        disk.replace(Path(swap.staged), path)
+    else:
+        disk.remove(path)
+    log.info("write" if swap.staged else "remove", file=swap.path)
+    return True
+
+
+def has_happened(journal: Journal) -> bool:
+    """Is each of its files as the run meant to leave it?"""
+    prints = journal.files.items()
+    return all(fingerprint(_content(Path(path))) == after for path, (_, after) in prints)
+
+
+def tidy(journal_file: Path) -> Journal | None:
+    """Remove what a killed run left lying about, and give its journal if it had one."""
     disk.remove(disk.temporary(journal_file, _UNLISTED))
     journal = load(Reader(), journal_file)
     if journal is None:
-        return False
+        return None
     for path in journal.temporaries:
         disk.remove(Path(path))
     for folder in sorted(journal.folders, reverse=True):
         disk.remove_if_empty(Path(folder))
-    return True
+    return journal
 
 
 def _failure(path: Path, error: OSError, *, undone: bool) -> AletheiaError:

@@ -23,7 +23,9 @@ def run(args: argparse.Namespace) -> int:
     if args.recursive:
         plans = review.planned_all(args)
         return review.carry_out_all(plans, args)
-    return review.carry_out(review.planned(args, options.scope_of(args)), args)
+    scope = options.scope_of(args)
+    options.resume(args, scope)
+    return review.carry_out(review.planned(args, scope), args)
 
 
 def _saved(args: argparse.Namespace) -> int:

@@ -13,5 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    plan = reconcile.plan(options.scope_of(args), hosts=args.hosts, adopt=args.adopt, destroy=True)
+    scope = options.scope_of(args)
+    options.resume(args, scope)
+    plan = reconcile.plan(scope, hosts=args.hosts, adopt=args.adopt, destroy=True)
     return review.carry_out(plan, args)

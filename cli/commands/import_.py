@@ -28,6 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     scope = options.scope_of(args, new=True)
+    if args.write:
+        options.resume(args, scope)
     result = importing.plan(scope, tuple(args.hosts), everywhere=args.everywhere)
     result = import_personal.added(result, () if args.everywhere else args.hosts)
     plan = result.plan

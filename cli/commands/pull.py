@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     scope = options.scope_of(args)
+    options.resume(args, scope)
     pull = reconcile.pull(scope, args.entries, hosts=args.hosts or (), dry_run=True)
     plan, asks = pull.plan, bool(pull.pulled) and not (args.yes or pull.plan.refusal)
     if asks or not args.json:

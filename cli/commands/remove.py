@@ -42,9 +42,12 @@ def run(args: argparse.Namespace) -> int:
     others = (name.removeprefix(f"{kind}.") if args.kind.names else name for name in args.names)
     if not (names := list(dict.fromkeys([*args.kind.names, *others]))):
         raise AletheiaError("usage", "there is no name", f"Write `aletheia remove {kind} NAME`.")
+    scope = options.scope_of(args)
+    if options.resume(args, scope) and not declaring.has_any(scope, kind, names):
+        return review.amend(lambda document: document, args)  # the killed run was this one
     if kind == "host":
         return review.amend(declaring.remove_hosts(names), args)
-    declaring.refuse_elsewhere(options.scope_of(args), kind, names)
+    declaring.refuse_elsewhere(scope, kind, names)
     if kind == "include":
-        return review.amend(declaring.remove_includes(options.scope_of(args), names), args)
+        return review.amend(declaring.remove_includes(scope, names), args)
     return review.amend(declaring.remove(kind, *names), args)

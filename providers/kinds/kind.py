@@ -68,6 +68,8 @@ class Kind(Generic[E]):
     #: An entry is a set of rules. Their order in a list means nothing, and one that is taken out
     #: of the entry leaves the host's files, whichever it is in.
     is_set: ClassVar[bool] = False
+    #: A `when` that fails sets an adopted one aside. Of other kinds, it is left in its file.
+    is_paused_by_condition: ClassVar[bool] = False
     #: Fields that hosts write although they go without saying. Nobody has to declare them.
     implied: ClassVar[tuple[tuple[str, Value], ...]] = ()
 

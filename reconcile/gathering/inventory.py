@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -25,6 +26,9 @@ from aletheia.resources.values import KeyPath
 from aletheia.state import codec
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin, Record, State
+
+if TYPE_CHECKING:
+    from aletheia.reconcile.gathering.authorship import Authorship
 
 
 class Inventory:
@@ -82,6 +86,24 @@ class Inventory:
                 place = managed.real.parent if is_copy else managed.real
                 found.setdefault((desired.kind, desired.name), set()).add(place)
         return found
+
+    @cached_property
+    def skipped(self) -> dict[EntryKey, set[str]]:
+        """For each entry, the hosts that cannot take it."""
+        found: dict[EntryKey, set[str]] = {}
+        for kind, name, host, outcome, *_ in self.differences:
+            if outcome == "skipped":
+                found.setdefault((kind, name), set()).add(host)
+        return found
+
+    @cached_property
+    def authorship(self) -> "Authorship | None":
+        """None where the run does not go by the declaration, as in `destroy`."""
+        if not self.loaded or (self.request.desired is not None and not self.request.amend):
+            return None
+        from aletheia.reconcile.gathering.authorship import Authorship
+
+        return Authorship(self.request, self.reader, self.loaded, self.state, list(self.desired))
 
     @cached_property
     def pins(self) -> tuple[Pin, ...]:

@@ -8,24 +8,39 @@ from aletheia.providers.desired import Desired
 from aletheia.providers.kinds.memory.marks import is_wiring
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.resources.hook import Handler
 from aletheia.state.records import Record
 
 #: - `remove`: the user has taken it out of the declaration.
-#: - `disable`: its entry says `enabled = false`.
+#: - `disable`: its entry says `enabled = false`, or its `when` fails.
 #: - `release`: Aletheia stops managing it. What Aletheia made goes, and what it adopted stays.
 #: - `forget`: only its record goes.
 Disposal: TypeAlias = Literal["remove", "disable", "release", "forget"]
 
 
 def of(inventory: Inventory, managed: ManagedFile, record: Record) -> Disposal:
-    request, kind = inventory.request, kinds.named(record.kind)
+    request, authorship = inventory.request, inventory.authorship
     if not request.selection.allows("delete"):
         return "forget"
-    if request.desired is not None or inventory.loaded is None:
+    if request.desired is not None or inventory.loaded is None or authorship is None:
         return "release"
     if is_generated(record):
         return "remove"
-    declaration = inventory.loaded.declaration
+    why = _declared(inventory, inventory.loaded.declaration, managed, record)
+    if why == "release" or not record.adopted:
+        return why
+    if why == "disable" and authorship.is_disabled_by_user(record):
+        return "disable"
+    if kinds.named(record.kind).is_paused_by_condition and authorship.is_off_by_condition(record):
+        return "disable"
+    return why if why == "remove" and authorship.is_removed_by_user(record) else "release"
+
+
+def _declared(
+    inventory: Inventory, declaration: Declaration, managed: ManagedFile, record: Record
+) -> Disposal:
+    """What the declaration asks for, whoever made it so."""
+    kind = kinds.named(record.kind)
     # The item by which a host lists a shared file may have been there for the user's own text.
     if kind.shares_resources or set(declaration.hosts).isdisjoint(record.hosts):
         return "release"
@@ -36,8 +51,9 @@ def of(inventory: Inventory, managed: ManagedFile, record: Record) -> Disposal:
         return "release"
     if not entry.enabled:
         return "disable"
-    if kind.is_set:
-        return "remove"
+    if kind.is_set:  # a host may lose an entry because of another one
+        skipped = inventory.skipped.get((record.kind, record.name), set())
+        return "remove" if skipped.isdisjoint(record.hosts) else "release"
     # A file has left its skill, or a hook its event. What goes elsewhere is copied, not moved.
     places = inventory.places.get((record.kind, record.name), set())
     return "release" if places.isdisjoint([managed.real, *managed.real.parents]) else "remove"
@@ -61,5 +77,7 @@ def _of_undeclared(inventory: Inventory, declaration: Declaration, record: Recor
 
 def is_generated(side: Desired | Record) -> bool:
     """Only Aletheia writes such a thing, so it was never the user's, even if it was adopted."""
-    is_marked = side.resource.protect_if_edited and not kinds.named(side.kind).copies_files
-    return is_marked or is_wiring(side.kind, side.name)
+    kind = kinds.named(side.kind)
+    is_marked = side.resource.protect_if_edited and not (kind.copies_files or kind.generates_files)
+    is_guard = kind.is_set and isinstance(side.resource, Handler)
+    return is_marked or is_guard or is_wiring(side.kind, side.name)

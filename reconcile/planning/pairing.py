@@ -6,16 +6,19 @@ from attrs import evolve
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import Desired
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.reconcile.planning import disposal
 from aletheia.reconcile.planning.steps import Step
+from aletheia.resources.entry import KeyedValue
 from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import flatten
+from aletheia.resources.values import ABSENT, flatten
 from aletheia.state.records import Record, digests
 
 
 def pairs(
-    managed: ManagedFile, recorded: Mapping[Resource, Record]
+    inventory: Inventory, managed: ManagedFile, recorded: Mapping[Resource, Record]
 ) -> Iterator[tuple[Desired | None, Record | None]]:
     records = dict(recorded)
 
@@ -28,15 +31,46 @@ def pairs(
         if at not in managed.desired and (identity := _identity(record, record.fields))
         if isinstance(at, Handler) or record.disabled or _is_partly_foreign(managed, record)
     }
+    # A host may keep personal servers under the project's path, and the project may have moved.
+    elsewhere = {
+        (record.kind, record.name, record.hosts, at.address[-1]): at
+        for at, record in records.items()
+        if inventory.scope.team and isinstance(at, KeyedValue) and at not in managed.desired
+        if not (kinds.named(record.kind).is_native or kinds.named(record.kind).is_set)
+    }
     for resource, desired in managed.desired.items():
         old = None
         if former and resource not in records:
             old = former.pop(_identity(desired, digests(flatten(desired.value))), None)
+        if elsewhere and not old and resource not in records:
+            old = elsewhere.get((desired.kind, desired.name, desired.hosts, *resource.address[-1:]))
+        if old and not (old in records and _may_become(inventory, managed, records[old], desired)):
+            old = None
         if old and not (is_there(old) and is_there(resource)):
             yield desired, records.pop(old)
         else:
             yield desired, records.pop(resource, None)
     yield from ((None, record) for record in records.values())
+
+
+def _may_become(
+    inventory: Inventory, managed: ManagedFile, record: Record, desired: Desired
+) -> bool:
+    """A source that renames a server, or gives a hook another command, does not take the user's."""
+    if not record.adopted or disposal.is_generated(record):
+        return True
+    if not (inventory.authorship and inventory.authorship.is_given(desired)):
+        return True
+    old, new, alone = record.resource, desired.resource, kinds.named(record.kind).alone
+    if not isinstance(old, Handler):
+        return old.address[-1] == new.address[-1]
+    observed = old.read(managed.document)
+    if observed is ABSENT:
+        return False
+    # Its command also changes when other hosts get copies of it.
+    return old.address[:-1] == new.address[:-1] and not old.diff(
+        alone(observed), alone(desired.value)
+    )
 
 
 def guarded(leaving: Sequence[Step], staying: Sequence[Step]) -> Iterator[Step]:

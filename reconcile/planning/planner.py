@@ -1,6 +1,6 @@
 """The three-way decision for each resource of a file: desired, recorded and observed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,9 @@ from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning import order, pairing, shapes, takeover
 from aletheia.reconcile.planning.neighbours import Neighbours
-from aletheia.reconcile.planning.steps import Obstacle, Pair, PropertyChange, Step
+from aletheia.reconcile.planning.steps import Action, Obstacle, Pair, PropertyChange, Step
+from aletheia.reconcile.planning.worktrees import Worktrees
+from aletheia.resources.document import Document
 from aletheia.resources.entry import KeyedValue
 from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
@@ -37,6 +39,7 @@ class Planner:
         self._inherited = takeover.records(managed)
         self._records = managed.records | self._inherited
         self._neighbours = Neighbours(self._document, managed.desired, self._records)
+        self.worktrees = Worktrees(inventory, managed)
         #: The records that concern none of the requested hosts.
         self.untouched: list[Record] = []
 
@@ -53,7 +56,7 @@ class Planner:
     def _selected(self) -> tuple[list[Pair], list[Record]]:
         """What this run is to keep or make, and what it is to let go."""
         pairs, records = [], []
-        for desired, recorded in pairing.pairs(self._managed, self._records):
+        for desired, recorded in pairing.pairs(self._inventory, self._managed, self._records):
             wanted, had = (
                 set(desired.hosts if desired else ()),
                 set(recorded.hosts if recorded else ()),
@@ -107,6 +110,11 @@ class Planner:
             return None
         return step
 
+    def respelled(self, steps: Sequence[Step], document: Document) -> Document:
+        from aletheia.reconcile.planning import originals
+
+        return originals.respelled(self._inventory, self._managed, steps, document)
+
     def neighbours(self, desired: Desired) -> tuple[str, ...]:
         return self._neighbours.to_record(desired.resource) or self.newcomers.to_record(desired)
 
@@ -125,7 +133,11 @@ class Planner:
     def _let_go(self, record: Record) -> Step:
         from aletheia.reconcile.planning import unwanted
 
-        return unwanted.decide(self._inventory, self._managed, record)
+        step = unwanted.decide(self._inventory, self._managed, record)
+        if step.action and self.worktrees.record(record.resource):  # it goes with the last one
+            action: Action | None = None if step.disabled else "forget"
+            return evolve(step, action=action, put_back=ABSENT, obstacle=None, is_shared=True)
+        return step
 
     def _want(self, pair: Pair) -> Step:
         desired, recorded, hosts, parts = pair
@@ -158,6 +170,8 @@ class Planner:
         differing = desired.resource.diff(observed, desired.value, stale)
         changed = tuple(dict.fromkeys([*buried, *differing]))
         adopted = recorded.adopted if recorded else not self._is_our_container(desired)
+        if not recorded and (shared := self.worktrees.record(step.found)):
+            step, adopted = evolve(step, is_shared=True), shared.adopted
         properties = tuple(self._properties(step, desired, adopted=adopted))
         if not (changed or properties) and step.found == desired.resource:
             return evolve(step, action=None if recorded else "adopt", adopted=adopted)

@@ -54,6 +54,8 @@ class Step:
     put_back: Value = ABSENT
     #: Its entry is disabled. The record stays, and what was in the file is set aside.
     disabled: bool = False
+    #: Another worktree has a record of it too.
+    is_shared: bool = False
 
     @property
     def subject(self) -> Desired | Record:

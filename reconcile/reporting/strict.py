@@ -7,6 +7,7 @@ from pathlib import Path
 from aletheia.providers import kinds
 from aletheia.providers.kinds.kind import Found
 from aletheia.reconcile.gathering.inventory import Inventory
+from aletheia.reconcile.planning import disposal
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
@@ -22,6 +23,23 @@ def unmanaged(inventory: Inventory, hosts: set[str], *, strict: bool = False) ->
 
 def is_unmanaged(inventory: Inventory, found: Found) -> bool:
     return not (is_source(inventory, found) or is_managed(inventory, found))
+
+
+def is_importable(inventory: Inventory, found: Found) -> bool:
+    """Is it unmanaged, or has it lost its entry without the user removing that?"""
+    if is_unmanaged(inventory, found):
+        return True
+    managed = inventory.managed_files.get(inventory.reader.real(found.file))
+    record = managed.records.get(found.resource) if managed else None
+    authorship = inventory.authorship
+    if not (managed and record and authorship) or found.resource in managed.desired:
+        return False
+    if is_source(inventory, found) or disposal.is_generated(record):
+        return False
+    if record.adopted:
+        return not (authorship.is_removed_by_user(record) or authorship.is_declared(record))
+    # A generated copy would only stand beside its source, which is found too.
+    return authorship.is_replaced and not kinds.named(record.kind).source_key
 
 
 def is_source(inventory: Inventory, found: Found) -> bool:

@@ -53,6 +53,12 @@ def remove(kind: str, name: str, *others: str) -> Amendment:
     return amend
 
 
+def has_any(scope: Scope, kind: str, names: Sequence[str]) -> bool:
+    """Does the scope's own file name one of these entries, or hosts?"""
+    data = Reader().document(scope.declaration, "toml").data
+    return any(name in data.get("hosts" if kind == "host" else kind, ()) for name in names)
+
+
 def remove_includes(scope: Scope, names: Sequence[str]) -> Amendment:
     """The tables that only change their entries go with them."""
     from aletheia.reconcile.declaration.includes import only_changes

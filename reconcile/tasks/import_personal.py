@@ -36,7 +36,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     ids = [host for host in hosts.IDS if host in (only or [host])]
     search = Search(inventory, ids, shared=False)
     present = (item for kind in _KINDS for item in search.of(kinds.named(kind)))
-    found = [item for item in present if strict.is_unmanaged(inventory, item)]
+    found = [item for item in present if strict.is_importable(inventory, item)]
     if not (found or search.unreadable):
         return result
     # A new entry must not take the name of one of the team's, since it would change that one.

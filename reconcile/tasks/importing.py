@@ -52,7 +52,7 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
     searched = [host for host in chosen if host in hosts or not is_limited]
     search = Search(inventory, searched, shared=not is_limited)
     present = [item for kind in kinds.every() if kind.is_listed for item in search.of(kind)]
-    found = [item for item in present if strict.is_unmanaged(inventory, item)]
+    found = [item for item in present if strict.is_importable(inventory, item)]
     draft = _drafted(inventory, declaration, chosen, found)
     if everywhere:
         blank = Declaration(hosts=declaration.hosts)

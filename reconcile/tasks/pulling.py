@@ -22,7 +22,7 @@ from aletheia.reconcile.gathering.personal import EXCLUDE
 from aletheia.reconcile.request import NO_RESOURCE, Place, Request, Selection
 from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.tasks import copies, proposals
-from aletheia.reconcile.writing import plans
+from aletheia.reconcile.writing import applying, plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources import masking
 from aletheia.resources.errors import AletheiaError, suggest
@@ -60,6 +60,8 @@ def pull(
     An entry is `kind.name`, a kind, or a name alone. With none, it is every entry.
     With `dry_run` nothing is written, and `apply` can carry out the plan in the result.
     """
+    if not dry_run:
+        applying.resume(scope, lock_timeout=lock_timeout)
     names, hosts, found = set(entries), set(hosts), list(inventories.both(Request(scope)))
     _check_names(names, found)
     (request, pulled, left), *personal = (_Pulling(i, names, hosts).result() for i in found)

@@ -1,13 +1,17 @@
 """Carrying a plan out, under the locks and against the files as they are by then."""
 
+import contextlib
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Final, TextIO
 
+from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
-from aletheia.state import inputs, keys, locks, log, projects, transaction
+from aletheia.state import inputs, journal, keys, locks, log, projects, transaction
+from aletheia.state.reader import Reader
 
 #: How often to redo the edits when a host that takes no lock has written in between.
 ATTEMPTS: Final = 5
@@ -18,25 +22,56 @@ def apply(plan: Plan, *, exact: bool, lock_timeout: float, verbose: TextIO | Non
         raise plan.refusal
     request = plan.request
     data_folder = request.scope.machine.data_folder
-    traces = (transaction.left_traces(journal, data_folder) for journal in _journals(plan))
+    traces = (transaction.left_traces(file, data_folder) for file in _journals(plan))
     key = request.scope.key
     if not (plan.work.writes or any(traces) or (key and key.has_moved)):
         return plan
-    inputs.stop_sharing()
     command = "destroy" if request.destroy else "apply"
-    scope, state = "project" if request.scope.root else "user", str(request.scope.state_file)
+    with _running(request.scope, command, lock_timeout, verbose):
+        for attempt in range(1, ATTEMPTS):
+            try:
+                return _attempt(plan, exact=exact, lock_timeout=lock_timeout)
+            except transaction.RacedError as error:
+                log.info("retry", file=error.file)
+                time.sleep(0.02 * attempt)
+        return _attempt(plan, exact=exact, lock_timeout=lock_timeout)
+
+
+def resume(scope: Scope, *, lock_timeout: float, verbose: TextIO | None = None) -> bool:
+    """Finish a killed run that was changing the declaration or a source, and say if there was one.
+
+    A command that writes calls it before it plans, and so never sees half of such a change.
+    """
+    reader = Reader()
+    if not any(_is_authoring(part.interrupted(reader)) for part in _parts(scope)):
+        return False
+    with _running(scope, "apply", lock_timeout, verbose):
+        return _recover(scope, lock_timeout)
+
+
+def _is_authoring(found: journal.Journal | None) -> bool:
+    return bool(found and found.authored)
+
+
+def _parts(scope: Scope) -> list[Scope]:
+    """One transaction may be for a project and its personal file. Each has a journal then."""
+    team = scope.team or scope
+    return [team, team.personal] if team.root else [team]
+
+
+@contextlib.contextmanager
+def _running(
+    scope: Scope, command: str, lock_timeout: float, verbose: TextIO | None
+) -> Iterator[None]:
+    inputs.stop_sharing()
+    data_folder, state = scope.machine.data_folder, str(scope.state_file)
+    where = "project" if scope.root else "user"
     try:
         with (
             locks.ours(data_folder, command, lock_timeout),
-            log.opened(data_folder, verbose, command=command, scope=scope, state=state),
+            log.opened(data_folder, verbose, command=command, scope=where, state=state),
         ):
-            for attempt in range(1, ATTEMPTS):
-                try:
-                    return _attempt(plan, exact=exact, lock_timeout=lock_timeout)
-                except transaction.RacedError as error:
-                    log.info("retry", file=error.file)
-                    time.sleep(0.02 * attempt)
-            return _attempt(plan, exact=exact, lock_timeout=lock_timeout)
+            yield
     except OSError as error:
         remedy = "Nothing was changed. Fix that problem, then run the command again."
         file = str(error.filename or data_folder)
@@ -45,11 +80,24 @@ def apply(plan: Plan, *, exact: bool, lock_timeout: float, verbose: TextIO | Non
         ) from None
 
 
+def _recover(scope: Scope, lock_timeout: float) -> bool:
+    """Deal with what killed runs have left. True if one of them is finished by that."""
+    files = [part.journal_file for part in _parts(scope)]
+    for file in files:
+        transaction.complete(file, scope.machine.data_folder, lock_timeout)
+    is_finished = False
+    for file in files:
+        if found := transaction.tidy(file):
+            log.info("recover")
+            if found.authored and transaction.has_happened(found):
+                transaction.finish(file, [])
+                is_finished = True
+    return is_finished
+
+
 def _attempt(reviewed: Plan, *, exact: bool, lock_timeout: float) -> Plan:
     scope = reviewed.request.scope
-    for journal in _journals(reviewed):
-        if transaction.tidy(journal):
-            log.info("recover")
+    _recover(scope, lock_timeout)
     folders, files = _host_locks(reviewed)
     while True:
         with locks.of_hosts(scope.machine.data_folder, folders, files, lock_timeout):
@@ -59,14 +107,22 @@ def _attempt(reviewed: Plan, *, exact: bool, lock_timeout: float) -> Plan:
                 _commit(plan, reviewed if exact else plan)
                 break
         folders, files = folders | needed[0], files | needed[1]
-    for journal in _journals(plan):
-        transaction.finish(journal, plan.work.idle_folders)
+    for file in _journals(plan):
+        transaction.finish(file, plan.work.idle_folders)
     return plan
 
 
 def _journals(plan: Plan) -> list[Path]:
     scope = plan.request.scope
     return [scope.journal_file, *([scope.personal.journal_file] if plan.work.personal else [])]
+
+
+def _authored(plan: Plan) -> set[Path]:
+    requests = [request for request in (plan.request, plan.request.personal) if request]
+    declarations = {
+        Reader().real(request.scope.declaration) for request in requests if request.amend
+    }
+    return declarations | {write.path for request in requests for _, write in request.sources}
 
 
 def _host_locks(plan: Plan) -> tuple[set[Path], set[Path]]:
@@ -84,6 +140,8 @@ def _commit(plan: Plan, reviewed: Plan) -> None:
         keys.note(scope.machine.data_folder, scope.root)
         projects.remember(scope.machine.data_folder, scope.root)
     if work.writes:
-        run = transaction.Transaction(work.writes, scope.backups, scope.journal_file)
+        run = transaction.Transaction(
+            work.writes, scope.backups, scope.journal_file, _authored(plan)
+        )
         others = {scope.personal.journal_file: work.personal} if work.personal else {}
         run.commit(work.before, work.after, work.idle_folders, others)

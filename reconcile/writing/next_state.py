@@ -8,12 +8,13 @@ from attrs import evolve
 
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.reconcile.planning import disposal
 from aletheia.reconcile.reporting.changes import Change
 from aletheia.reconcile.reporting.conflicts import obstructed
 from aletheia.reconcile.writing import writes
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state import codec, disk
-from aletheia.state.records import Record, State
+from aletheia.state.records import OWN, Record, State
 from aletheia.state.write import Write
 
 #: To have written nothing is not the same as to remember nothing.
@@ -57,7 +58,20 @@ class NextState:
         scaffolds = [scaffold for scaffold in self._scaffolds if scaffold.file in files]
         following = "" if inventory.request.desired is None else inventory.state.declaration
         declaration = following or scope.name(scope.declaration)
-        return State.of(declaration, self._records, scaffolds + folders, inventory.pins), idle
+        records = map(self._with_origin, self._records)
+        return State.of(declaration, records, scaffolds + folders, inventory.pins), idle
+
+    def _with_origin(self, record: Record) -> Record:
+        inventory = self._inventory
+        authorship = inventory.authorship if record.adopted else None
+        if authorship is None:
+            return record
+        if disposal.is_generated(record):
+            return evolve(record, origin=OWN)
+        managed = inventory.managed_files.get(inventory.reader.real(self._scope.path(record.file)))
+        if desired := managed and managed.desired.get(record.resource):
+            return evolve(record, origin=authorship.origin(desired))
+        return evolve(record, origin=authorship.lasting_origin(record))
 
 
 def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None:
@@ -65,9 +79,9 @@ def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None
     scope, before = inventory.scope, inventory.state_snapshot
     if inventory.written:
         after = inventory.written.lock_for(after, inventory.request.selection)
-    # A new hook of someone else's is no reason to write.
-    compared = _without_neighbours if is_alone else lambda state: state
-    if compared(after) == compared(inventory.stored) and not inventory.merge_conflict:
+    stored = inventory.stored
+    is_same = after == stored or (is_alone and _essence(after, stored) == _essence(stored, stored))
+    if is_same and not inventory.merge_conflict:
         return None
     mode = 0o666 if scope.is_shared else 0o600
     raw, backup = codec.dump(scope.state_file, after), "beside" if _is_foreign(inventory) else ""
@@ -80,7 +94,8 @@ def remembered(inventory: Inventory, after: State, *, is_idle: bool) -> Write | 
     if written is None:
         return None
     if is_idle:
-        is_same = _without_neighbours(after) == _without_neighbours(written.last or State())
+        last = written.last or State()
+        is_same = _essence(after, last) == _essence(last, last)
         if is_same or not written.is_outdated(after):
             return None
     raw = codec.dump(written.file, after) or _NOTHING
@@ -106,5 +121,11 @@ def _label(inventory: Inventory) -> str:
     return inventory.workspace.label(inventory.scope.state_file)
 
 
-def _without_neighbours(state: State) -> State:
-    return evolve(state, records=tuple(evolve(record, neighbours=()) for record in state.records))
+def _essence(state: State, stored: State) -> State:
+    """A new hook of someone else's is no reason to write, nor an origin that a lock never had."""
+    known = {record.key for record in stored.records if record.origin}
+    records = (
+        evolve(record, neighbours=(), origin=record.origin if record.key in known else "")
+        for record in state.records
+    )
+    return evolve(state, records=tuple(records))

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import Request
-from aletheia.reconcile.writing import outcome
+from aletheia.reconcile.writing import adopted, outcome
 from aletheia.reconcile.writing.draft import PlanDraft
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
@@ -57,6 +57,7 @@ def _settled(request: Request, reader: Reader | None) -> Plan:
         ahead = FutureReader(inventory.reader, plan.work.writes, plan.work.idle_folders)
         unsettled = outcome.unsettled(request, ahead)
         if not unsettled:
+            adopted.check(inventory, plan.work, ahead)
             break
         if not attempts_left:
             raise unsettled

@@ -49,7 +49,11 @@ def rewrite(managed: ManagedFile, name: str, planner: Planner, steps: Sequence[S
     header = {path: v for path, v in demanded.items() if lookup(before.data, path) is ABSENT}
     edits = [edit for step in steps for edit in _edits(before, step)]
     standing = {evolve(old, file=name) for old in managed.scaffolds}
-    standing |= set(scaffold.erected(name, before, [d.resource.holder for d in created], edits))
+    moved = [s.desired for s in steps if s.desired and s.desired.resource.holder != s.found.holder]
+    holders = [desired.resource.holder for desired in (*created, *moved)]
+    standing |= set(scaffold.erected(name, before, holders, edits))
+    if any(step.desired and not step.recorded for step in steps):
+        standing |= {evolve(old, file=name) for old in planner.worktrees.scaffolds()}
     standing -= {Scaffold(name, "container", path) for path in header}
     standing |= {Scaffold(name, "header", path) for path in header}
     standing |= {Scaffold(name, "container", path) for s in steps for path in _tables(managed, s)}
@@ -66,6 +70,8 @@ def rewrite(managed: ManagedFile, name: str, planner: Planner, steps: Sequence[S
         after = _with_empty_tables(order.arranged(after, steps), steps)
         after, standing = scaffold.take_down(after, standing, vacated=is_vacated)
         after = _with_empty_tables(after, steps)
+        if any(step.put_back is not ABSENT for step in steps):
+            after = order.arranged(planner.respelled(steps, after), steps)
         is_spent = Scaffold(name, "file") in standing and is_vacated and not after.text.strip()
         raw = None if after.absent or is_spent else after.raw
     return Rewrite(after, raw, records, [] if is_vacated else list(standing))

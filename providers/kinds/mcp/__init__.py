@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class Servers(Kind[Server]):
     name = "mcp"
+    is_paused_by_condition = True
     sees_approval = False
     noun = "server"
     implied = (
