@@ -9,7 +9,7 @@ from typing import Any, get_args
 from aletheia.cli import console, options, review
 from aletheia.providers.declarations import AgentTool, Effect, Event, Subject, Tool, Transport
 from aletheia.reconcile import AletheiaError
-from aletheia.reconcile.tasks import declaring, literals
+from aletheia.reconcile.tasks import declaring, new_hosts, literals
 from aletheia.state.fetched import addresses
 
 
@@ -156,7 +156,7 @@ def _declare(args: argparse.Namespace, kind: str, name: str, table: dict[str, An
 
 def _hosts(args: argparse.Namespace) -> int:
     hosts = [host for word in args.ids for host in options.names(word)]
-    status = review.amend(declaring.add_hosts(hosts), args)
+    status = review.amend(new_hosts.add(options.scope_of(args), hosts), args)
     if not (status or args.json or args.quiet or args.local) and (
         withheld := declaring.withheld(options.scope_of(args), hosts)
     ):

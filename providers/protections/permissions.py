@@ -8,7 +8,7 @@ from attrs import frozen
 
 from aletheia.providers.declarations import Effect
 from aletheia.providers.kinds.permissions import guard_words
-from aletheia.providers.kinds.permissions.calls import Call, Calls, Index
+from aletheia.providers.kinds.permissions.calls import Call, CallPattern, Index
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause
 from aletheia.providers.protections import agents, hooks
@@ -32,35 +32,47 @@ _WILL = {
 
 
 @frozen
-class Rule:
+class LoadedRule:
     effect: Effect
-    calls: Calls
+    calls: CallPattern
     #: Of two that match, the higher wins. If they are level, the stricter does.
     rank: float
     #: How a message names it.
     words: str
     file: Path
 
+    @property
+    def is_limit(self) -> bool:
+        """To ask about every use of a tool is only a default, to which allows are exceptions."""
+        return self.effect == "deny" or (self.effect == "ask" and self.calls.pattern != "*")
 
-class Permissions:
-    def __init__(self, rules: Sequence[Rule]) -> None:
+
+class RuleSet:
+    def __init__(self, rules: Sequence[LoadedRule]) -> None:
         self.rules = rules
         self._index = Index((rule.calls, rule) for rule in rules)
 
-    def deciding(self, call: Call) -> Rule | None:
+    def deciding(self, call: Call) -> LoadedRule | None:
         """None if the call is left to the host."""
         matching = self._index.matching(call)
         return max(matching, key=lambda rule: (rule.rank, STRICTNESS[rule.effect]), default=None)
 
+    def stops(self, calls: CallPattern, effect: Effect) -> bool:
+        """Is it at least that strict with these calls, but for narrower exceptions?"""
+        found = map(self.deciding, calls.examples())
+        return all(rule and STRICTNESS[rule.effect] >= STRICTNESS[effect] for rule in found)
 
-def read(setup: Setup) -> list[Rule]:
+
+def read(setup: Setup) -> list[LoadedRule]:
     forms = _forms(setup)
-    rules = [rule for native in forms[0].in_force(forms) for rule in _rules(native)]
+    rules = [rule for native in forms[0].in_force(forms) for rule in rules_of(native)]
     for hook in hooks.running(setup):
         for clause in guard_words.clauses_in(hook.line):
             # The guard can only tighten, so its ask does not outrank the host's deny.
             rank = float("inf") if clause.effect == "deny" else 0
-            rules.append(Rule(clause.effect, Calls.of(clause), rank, _words(clause), hook.file))
+            rules.append(
+                LoadedRule(clause.effect, CallPattern.of(clause), rank, _words(clause), hook.file)
+            )
     return rules
 
 
@@ -85,9 +97,9 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
 
 
 def _lost(
-    setup: Setup, old: Sequence[Rule], new: Sequence[Rule], whom: str = ""
+    setup: Setup, old: Sequence[LoadedRule], new: Sequence[LoadedRule], whom: str = ""
 ) -> Iterator[Weakening]:
-    before, after, told = Permissions(old), Permissions(new), set[Rule]()
+    before, after, told = RuleSet(old), RuleSet(new), set[LoadedRule]()
     for probed, call in _probes(old, new):
         was, will = before.deciding(call), after.deciding(call)
         effect = will.effect if will else None
@@ -103,11 +115,13 @@ def _lost(
             probed.words,
             setup.label(was.file),
             sentence,
-            is_exception=was.effect == "ask" and was.calls.pattern == "*" and probed != was,
+            is_exception=not was.is_limit and probed != was,
         )
 
 
-def _probes(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule, Call]]:
+def _probes(
+    old: Sequence[LoadedRule], new: Sequence[LoadedRule]
+) -> Iterator[tuple[LoadedRule, Call]]:
     """The calls whose fate may change: those of each limit, and of each rule that outranks one."""
     limits = [rule for rule in old if rule.effect != "allow"]
     for limit in limits:
@@ -137,24 +151,26 @@ def _files(setup: Setup) -> Iterator[Path]:
     yield from hooks.files(setup)  # with the settings, which may switch off a file of rules
 
 
-def _of_agent(natives: Iterable[NativeRule]) -> Iterator[Rule]:
+def _of_agent(natives: Iterable[NativeRule]) -> Iterator[LoadedRule]:
     for native in natives:
-        yield from _rules(native._replace(rank=_AGENT + native.rank))
+        yield from rules_of(native._replace(rank=_AGENT + native.rank))
 
 
-def _rules(native: NativeRule) -> Iterator[Rule]:
+def rules_of(native: NativeRule) -> Iterator[LoadedRule]:
     if native.calls:
         words = _words(native.clauses[0]) if native.clauses else str(native.own)
-        yield Rule(native.effect, native.calls, native.rank, words, native.file)
+        yield LoadedRule(native.effect, native.calls, native.rank, words, native.file)
     elif native.clauses:
         for clause in native.clauses:
-            yield Rule(native.effect, Calls.of(clause), native.rank, _words(clause), native.file)
+            yield LoadedRule(
+                native.effect, CallPattern.of(clause), native.rank, _words(clause), native.file
+            )
     else:
         # Nothing is known of what it matches, so only the same rule or a blanket one replaces it.
         matcher = {key: value for key, value in native.own.items() if key not in _REMARKS}
-        calls = Calls(native.reach.subject or "other", digest(matcher))
+        calls = CallPattern(native.reach.subject or "other", digest(matcher))
         words = f"what matches {json.dumps(masking.declared((), matcher), default=str)}"
-        yield Rule(native.effect, calls, native.rank, words, native.file)
+        yield LoadedRule(native.effect, calls, native.rank, words, native.file)
 
 
 def _words(clause: Clause) -> str:

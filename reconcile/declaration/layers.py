@@ -2,10 +2,14 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Final
+
+from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import EntryError
+from aletheia.providers.kinds.permissions import joining
 from aletheia.providers.origins import Layer, Origin
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import ABSENT, Field, KeyPath, Table, dotted, flatten, lookup, merged
@@ -28,6 +32,18 @@ def pointing(place: Callable[[KeyPath], tuple[str, int]]) -> Iterator[None]:
         raise error.at(*place(error.path)) from None
 
 
+@frozen
+class Namesake:
+    """A table of the user's own that takes keys from a lower layer's entry of its name."""
+
+    #: What it may have meant without that entry as it is now.
+    readings: tuple[Table, ...]
+    inherited: tuple[str, ...]
+    #: Its own file and line, and the file of the other.
+    place: tuple[str, int]
+    other: str
+
+
 class Stack:
     """Layers, of which each changes what those below it say."""
 
@@ -35,6 +51,9 @@ class Stack:
         #: Each entry's table, with the overrides so far.
         self.tables: dict[Field, Table] = {}
         self.origins: dict[Field, Origin] = {}
+        self.namesakes: dict[Field, Namesake] = {}
+        #: For each entry that has made way for another of its name, the key that it had.
+        self.renamed: dict[Field, Field] = {}
         #: The keys that are no entries, such as `hosts`. Only the user's own files give any.
         self._rest: Table = {}
         self._layers: list[Layer] = []
@@ -45,6 +64,7 @@ class Stack:
         other = Stack()
         other.tables, other.origins = dict(self.tables), dict(self.origins)
         other._rest, other._layers = self._rest, list(self._layers)
+        other.namesakes = dict(self.namesakes)
         return other
 
     def put(self, layer: Layer) -> None:
@@ -53,10 +73,46 @@ class Stack:
         if layer.source is None:
             rest = {key: value for key, value in layer.data.items() if key not in kinds.NAMES}
             self._rest = merged(self._rest, rest)
-        for key, table in _tables(layer):
+        tables = dict(_tables(layer))
+        for key in [key for key in tables if key in self.tables]:
+            if key[0] == "permissions":
+                tables[key] = self._beside(key, tables[key], layer)
+            elif key[0] == "settings":
+                tables[key] = joining.with_lists(key[1], self.tables[key], tables[key])
+        for key, table in tables.items():
             gone = [] if key[0] == "settings" else [k for n in table for k in _REPLACES.get(n, ())]
             kept = {name: v for name, v in self.tables.get(key, {}).items() if name not in gone}
+            if kept and key[0] not in ("settings", "permissions") and {*table} & {*_REPLACES}:
+                self._note(key, layer, [table], [name for name in kept if name not in table])
             self._set(key, merged(kept, table), (layer,))
+
+    def _beside(self, key: Field, table: Table, layer: Layer) -> Table:
+        """Where a table's lists would replace a deny or an ask, both are entries from now on."""
+        lower = self.tables[key]
+        if "effect" not in table and lower.get("effect") != "deny" and joining.has_items(table):
+            stricter = ("deny", "ask") if lower.get("effect") == "allow" else ("deny",)
+            readings = [table | {"effect": effect} for effect in stricter]
+            self._note(key, layer, readings, ["effect"])
+        own = joining.beside(lower, table)
+        if own is None:
+            return table
+        origin = self.origins.pop(key)
+        del self.tables[key]
+        if joining.is_limit(lower):
+            self._set_renamed(key, lower, origin)
+        return own
+
+    def _set_renamed(self, key: Field, table: Table, origin: Origin) -> None:
+        prefix = origin.source.name.replace("/", "-") if origin.source else "team"
+        names = (f"{prefix}-{key[1]}{f'-{n}' if n > 1 else ''}" for n in count(1))
+        new = next((key[0], name) for name in names if (key[0], name) not in self.tables)
+        self.renamed[new] = key
+        self._set(new, table, tuple(_renamed(layer, key, new) for layer in origin.layers))
+
+    def _note(self, key: Field, layer: Layer, readings: list[Table], inherited: list[str]) -> None:
+        if inherited and layer.source is None:
+            other = self.origins[key].layers[0].place(key)[0]
+            self.namesakes[key] = Namesake(tuple(readings), (*inherited,), layer.place(key), other)
 
     def join(self, other: "Stack") -> None:
         """Take in the entries of another source. Neither may change the other's."""
@@ -65,9 +121,19 @@ class Stack:
             # Two includes may both lead to one source.
             if mine and _is_same_source(mine, other.origins[key]):
                 continue
-            if mine:
-                _refuse_twice(mine, other.origins[key], self.tables[key], table)
-            self._set(key, merged(self.tables.get(key, {}), table), other.origins[key].layers)
+            if mine and key[0] == "permissions" and joining.is_limit(table):
+                self._set_renamed(key, table, other.origins[key])
+            else:
+                self._join(key, table, other.origins[key])
+
+    def _join(self, key: Field, table: Table, origin: Origin) -> None:
+        lower = self.tables.get(key, {})
+        if key in self.origins:
+            if key[0] == "settings":
+                table = joining.with_lists(key[1], lower, table)
+                lower = joining.with_lists(key[1], table, lower)
+            _refuse_twice(self.origins[key], origin, lower, table)
+        self._set(key, merged(lower, table), origin.layers)
 
     def keep(self, is_wanted: Callable[[Field], bool]) -> None:
         self.tables = {key: table for key, table in self.tables.items() if is_wanted(key)}
@@ -95,6 +161,12 @@ class Stack:
     def _set(self, key: Field, table: Table, layers: tuple[Layer, ...]) -> None:
         below = self.origins[key].layers if key in self.origins else ()
         self.tables[key], self.origins[key] = table, Origin(key, below + layers)
+
+
+def _renamed(layer: Layer, old: Field, new: Field) -> Layer:
+    """The layer as if it had only that entry, under its new name."""
+    data = {new[0]: {new[1]: lookup(layer.data, old)}}
+    return layer._replace(data=data, place=lambda path: layer.place((*old, *path[len(new) :])))
 
 
 def _tables(layer: Layer) -> Iterator[tuple[Field, Table]]:

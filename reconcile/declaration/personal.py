@@ -1,5 +1,6 @@
 """Loading `aletheia.local.toml`: one person's entries, on top of the team's."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from attrs import evolve
@@ -11,6 +12,7 @@ from aletheia.providers.kinds import rendering
 from aletheia.providers.origins import Layer
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
+from aletheia.reconcile.declaration import home_limits
 from aletheia.reconcile.declaration.layers import Stack
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
 from aletheia.reconcile.request import Pinning
@@ -56,8 +58,12 @@ class PersonalDeclaration(LoadedDeclaration):
 
     def _data(self, own: Layer) -> Table:
         self._check(own)
-        self._below, stack = self.team.stack(), self.team.stack()
+        self._below = self.team.stack()
+        stack = self._below.copy()
+        stack.namesakes.clear()  # those are the team's to settle
         stack.keep(lambda key: key[0] != "settings")  # the host itself lays ours over the team's
+        if tables := home_limits.tables(self.team, self._workspace):
+            stack.put(own._replace(data={"permissions": tables}))
         data = self._merged(own, stack)
         data["hosts_by_source"] = own.data.get("hosts_by_source", {})
         for key in ("hosts", "rules_hosts"):
@@ -90,6 +96,10 @@ class PersonalDeclaration(LoadedDeclaration):
         table, theirs = stack.tables[key], self._below.tables.get(key)
         if key[0] == "settings":
             return True
+        if key in stack.renamed:
+            return stack.renamed[key] not in self._below.tables
+        if theirs and stack.origins[key].layers[0] is not self._below.origins[key].layers[0]:
+            return True  # it stands beside the team's, whose lists it does not replace
         if theirs is None and table == {"enabled": False}:
             # A teammate may have removed it, and that must not stop this person's apply.
             names = list(map(dotted, self._below.tables))
@@ -134,9 +144,28 @@ class PersonalDeclaration(LoadedDeclaration):
                         )
         for key in self.switched_off:
             self._switch_off(desired_state, key[0], "".join(key[1:]))
+        self._warn_of_allows(desired_state, declaration, lacking.get("permissions", ()))
         for note in self._notes:
             desired_state.warn("", note)
         return desired_state
+
+    def _warn_of_allows(
+        self, desired_state: DesiredState, declaration: Declaration, lacking: Collection[str]
+    ) -> None:
+        """A committed allow cannot depend on one person's file, so that person has to be told."""
+        if not (lacking and self.team.declaration.permissions):
+            return
+        from aletheia.providers.protections import private_limits
+
+        for host in (host for host in lacking if host in self.team.declaration.hosts):
+            provider = self.team.provider(host)
+            for name, entry in declaration.permissions.items():
+                if clause := private_limits.let_through(self._workspace, provider, entry):
+                    desired_state.warn(
+                        host,
+                        f"The team's permissions let {host} use {clause} without asking, and it "
+                        f"has no personal file for permissions.{name}. Declare that with --global.",
+                    )
 
     def _switch_off(self, desired_state: DesiredState, kind: str, name: str) -> None:
         theirs = self.team.declaration

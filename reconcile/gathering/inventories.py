@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from aletheia.reconcile.gathering.inventory import Inventory
-from aletheia.reconcile.request import Request
+from aletheia.reconcile.request import Request, Selection
 from aletheia.state.reader import Reader
 
 
@@ -30,4 +30,22 @@ def personal(request: Request) -> Request | None:
     """The same request for the project's personal file, if there is or was one."""
     if not request.scope.has_personal:
         return None
+    return _personal(request)
+
+
+def with_repeated_limits(request: Request, inventory: Inventory) -> Request:
+    """The personal files may have to repeat a rule of the home, although nothing is declared."""
+    scope, loaded = request.scope, inventory.loaded
+    is_whole = request.desired is None and request.selection == Selection(request.hosts)
+    if request.personal or not (is_whole and scope.is_shared and scope.machine.has_data_folder):
+        return request
+    if not (loaded and loaded.declaration.permissions):
+        return request
+    from aletheia.reconcile.declaration import home_limits
+
+    is_needed = home_limits.tables(loaded, inventory.workspace)
+    return evolve(request, personal=_personal(request)) if is_needed else request
+
+
+def _personal(request: Request) -> Request:
     return evolve(request, scope=request.scope.personal, amend=None, sources=(), extra_write=None)

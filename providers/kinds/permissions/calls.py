@@ -26,7 +26,7 @@ class Call:
 
 
 @frozen
-class Calls:
+class CallPattern:
     """Those whose text matches a pattern, in which `*` is any text and `?` any character."""
 
     #: One of a declaration's, or else the host's name of a tool. "" stands for every subject.
@@ -36,12 +36,12 @@ class Calls:
     is_glob: bool = False
 
     @staticmethod
-    def of(clause: Clause) -> "Calls":
+    def of(clause: Clause) -> "CallPattern":
         if clause.subject == "shell":
-            return Calls("shell", f"{clause.text} *")
+            return CallPattern("shell", f"{clause.text} *")
         if clause.subject == "mcp" and "/" not in clause.text:
-            return Calls("mcp", f"{clause.text}/*")
-        return Calls(clause.subject, clause.text, clause.is_path)
+            return CallPattern("mcp", f"{clause.text}/*")
+        return CallPattern(clause.subject, clause.text, clause.is_path)
 
     def __contains__(self, call: Call) -> bool:
         if self.subject not in ("", call.subject):
@@ -54,7 +54,7 @@ class Calls:
         return fnmatchcase(call.text, pattern)
 
     def examples(self, start: str = "") -> Iterator[Call]:
-        """Calls so general that a rule which matches them all matches whatever this one does."""
+        """They are so general that a rule which matches them all covers this one."""
         text = self.pattern.replace("?", _ONE)
         if self.is_glob:
             deep = text.replace("**", f"{_ANY}/{_ANY}").replace("*", _ANY)
@@ -67,12 +67,19 @@ class Calls:
             if example.strip():
                 yield Call(self.subject or _ANY, start + example)
 
+    def covers(self, other: "CallPattern") -> bool:
+        return all(call in self for call in other.examples())
+
+    def meets(self, other: "CallPattern") -> bool:
+        examples = (*self.examples(), *other.examples(), *self.shared_with(other))
+        return any(call in self and call in other for call in examples)
+
     @property
     def floats(self) -> bool:
         """Does it say how a call ends, and not how it starts?"""
         return self.pattern.startswith("*") and self.pattern != "*"
 
-    def shared_with(self, other: "Calls") -> Iterator[Call]:
+    def shared_with(self, other: "CallPattern") -> Iterator[Call]:
         """Examples that start as one of the two does, and end as the other."""
         for first, second in ((self, other), (other, self)):
             if first.subject == second.subject and second.floats:
@@ -82,10 +89,10 @@ class Calls:
 class Index(Generic[T]):
     """Finds the items that match a call without trying each: an item is under its rarest word."""
 
-    def __init__(self, items: Iterable[tuple[Calls, T]]) -> None:
+    def __init__(self, items: Iterable[tuple[CallPattern, T]]) -> None:
         worded = [(calls, item, _WHOLE_WORD.findall(calls.pattern)) for calls, item in items]
         counts = Counter(word for _, _, words in worded for word in words)
-        self._by_word: dict[str, list[tuple[Calls, T]]] = {}
+        self._by_word: dict[str, list[tuple[CallPattern, T]]] = {}
         for calls, item, words in worded:
             rarest = min(words, key=counts.__getitem__, default="")
             self._by_word.setdefault(rarest, []).append((calls, item))

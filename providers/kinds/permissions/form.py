@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from aletheia.providers.declarations import Effect
 from aletheia.providers.desired import Desired, UnsupportedError
-from aletheia.providers.kinds.permissions.calls import Calls
+from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, flaw
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -36,7 +36,7 @@ class NativeRule(NamedTuple):
     #: It is for a whole tool, on a host where other rules may make exceptions to it.
     is_default: bool = False
     #: What it matches, if its clauses do not say that. None if there is no telling.
-    calls: Calls | None = None
+    calls: CallPattern | None = None
 
     @property
     def place(self) -> tuple[Path, Resource]:

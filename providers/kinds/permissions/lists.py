@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds.permissions.calls import Calls
+from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Form,
@@ -101,24 +101,24 @@ class ListForm(Form):
         reach = self._reach(effect, text)
         return NativeRule(file, resource, text, effect, text, reach, calls=self._calls(reach, text))
 
-    def _calls(self, reach: Reach, text: str) -> Calls:
+    def _calls(self, reach: Reach, text: str) -> CallPattern:
         tool, bracket, inner = text.removesuffix(")").partition("(")
         if self.dialect.spellings.get("shell") == ("{}",):
-            return Calls("shell", text if text.endswith("*") else f"{text} *")
+            return CallPattern("shell", text if text.endswith("*") else f"{text} *")
         if reach.subject == "mcp" and not bracket:
             name = tool.partition("__")[2].replace("__", "/", 1)
-            return Calls("mcp", name if "/" in name or name.endswith("*") else f"{name}/*")
+            return CallPattern("mcp", name if "/" in name or name.endswith("*") else f"{name}/*")
         if inner in ("", "*"):
-            return Calls(reach.subject if reach.subject or tool == "*" else tool)
+            return CallPattern(reach.subject if reach.subject or tool == "*" else tool)
         if reach.subject in ("read", "edit"):
-            return Calls(reach.subject, self._unrooted(inner), is_glob=True)
+            return CallPattern(reach.subject, self._unrooted(inner), is_glob=True)
         if reach.subject == "shell":
             if self.dialect.arguments:
                 inner = inner.replace(self.dialect.arguments, " ", 1)
-            return Calls("shell", re.sub(r":\*$", " *", inner))
+            return CallPattern("shell", re.sub(r":\*$", " *", inner))
         if reach.subject == "mcp":
-            return Calls("mcp", inner.replace(":", "/", 1))
-        return Calls(reach.subject or tool, inner.removeprefix("domain:"))
+            return CallPattern("mcp", inner.replace(":", "/", 1))
+        return CallPattern(reach.subject or tool, inner.removeprefix("domain:"))
 
     def _meaning(self, effect: Effect, text: str) -> tuple[Clause, ...]:
         for sort, subject in _SUBJECTS.items():

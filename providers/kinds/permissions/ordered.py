@@ -15,7 +15,7 @@ from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.hooks.paths import offset
 from aletheia.providers.kinds.permissions import ordering, overruling
-from aletheia.providers.kinds.permissions.calls import Calls
+from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Claim,
@@ -25,7 +25,7 @@ from aletheia.providers.kinds.permissions.form import (
     blurred,
     portable,
 )
-from aletheia.providers.kinds.permissions.meaning import Clause, Reach, stem
+from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, stem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry
@@ -100,12 +100,15 @@ class OrderedForm(Form):
         rules = [self._placed(clause.effect, keys) for keys in found]
         for rule in (rule for rule in rules if rule.file == self.file):
             for other in self._before(rule):
-                is_looser = (
-                    other.effect == "deny" != rule.effect and other.own not in self._defaults
-                )
-                if is_looser and rule.reach.overlaps(other.reach):
-                    where = f" in {self.workspace.label(other.file)}" * (other.file != rule.file)
-                    raise UnsupportedError(f"would let it win over your deny `{other.own}`{where}")
+                is_limit = other.effect == "deny" or not other.is_default
+                is_looser = STRICTNESS[rule.effect] < STRICTNESS[other.effect]
+                if not (is_limit and is_looser) or other.own in self._defaults:
+                    continue
+                if rule.reach.overlaps(other.reach):
+                    limit = f"your {other.effect} `{other.own}`"
+                    if other.file != rule.file:
+                        limit += f" in {self.workspace.label(other.file)}"
+                    raise UnsupportedError(f"would let it win over {limit}")
         return Spelling(rules, is_broader)
 
     def _before(self, rule: NativeRule) -> Iterator[NativeRule]:
@@ -121,9 +124,14 @@ class OrderedForm(Form):
 
     @cached_property
     def _earlier(self) -> list[list[NativeRule]]:
-        """The rules of each file that is merged before ours. For a personal file, the team's."""
+        """Those of each file that is merged before ours, the home's too if ours is personal."""
         files = self._merged[: self._position(self.file)]
-        return [list(self.read(file, self.workspace.data(file, "json"))) for file in files]
+        found = [list(self.read(file, self.workspace.data(file, "json"))) for file in files]
+        if self.workspace.label(self.file) == self.provider.personal.settings:
+            home = evolve(self.workspace, project=None)  # no other machine reads this file
+            files = self.provider.in_scope(home, self.dialect.merged)
+            found += (list(self.read(file, home.data(file, "json"))) for file in files)
+        return found
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         self._moved = ordering.moves(self.present, claims)
@@ -220,11 +228,11 @@ class OrderedForm(Form):
         own = f"{_plain(keys)[0]}({pattern})" if keys[1:] else tool
         resource = JsonEntry((*self.dialect.key, *keys))
         rule = NativeRule(file, resource, self.dialect.effects[effect], effect, own, reach)
-        calls = Calls(reach.subject, pattern or "*")
+        calls = CallPattern(reach.subject, pattern or "*")
         if reach.subject == "mcp":
-            calls = Calls("mcp", tool)
+            calls = CallPattern("mcp", tool)
         elif not reach.subject and tool.strip("*"):
-            calls = Calls(tool.rstrip("*"), pattern or "*")
+            calls = CallPattern(tool.rstrip("*"), pattern or "*")
         is_default = pattern in ("", "*") and reach.subject != "mcp"
         return rule._replace(is_default=is_default, calls=calls)
 

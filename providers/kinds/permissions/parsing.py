@@ -40,11 +40,36 @@ def gather(draft: ImportDraft, found: Sequence[Found]) -> None:
     groups: dict[tuple[Effect, tuple[str, ...]], list[Clause]] = {key: [] for key in own}
     for clause, hosts in havers.items():
         groups.setdefault((clause.effect, tuple(hosts)), []).append(clause)
+    tied = _with_private_exceptions(draft, groups)
     for key in sorted(groups, key=lambda key: (-STRICTNESS[key[0]], -len(key[1]), key[1])):
         effect, among = key
         name = draft.new_name("permissions", effect, "-".join([effect, *among]))
         overrides = {host: _override(forms[host], groups[key], own.get(key, [])) for host in among}
-        draft.keep("permissions", name, {"effect": effect, **_lists(groups[key])}, overrides)
+        if groups[key] or key in own:
+            draft.keep("permissions", name, {"effect": effect, **_lists(groups[key])}, overrides)
+    for among, reasons in tied.items():
+        name = draft.new_name("permissions", "-".join(["allow", *among]))
+        first = next(item for item in found if item.host in among)._replace(name=name)
+        draft.tie(first, next(iter(reasons.values())))
+        overrides = {host: _override(forms[host], [*reasons], []) for host in among}
+        draft.keep("permissions", name, {"effect": "allow", **_lists([*reasons])}, overrides)
+
+
+def _with_private_exceptions(
+    draft: ImportDraft, groups: dict[tuple[Effect, tuple[str, ...]], list[Clause]]
+) -> dict[tuple[str, ...], dict[Clause, str]]:
+    """Take out the allows whose exceptions no other host would get. Gives each with the reason."""
+    from aletheia.providers.protections.private_limits import PrivateLimits
+
+    tied: dict[tuple[str, ...], dict[Clause, str]] = {}
+    for (effect, among), said in groups.items():
+        if effect == "allow":
+            havers, others = map(draft.provider, among), map(draft.provider, draft.hosts)
+            limits = PrivateLimits(draft.workspace, havers, others)
+            if reasons := {clause: why for clause in said if (why := limits.objection(clause))}:
+                tied[among] = reasons
+                said[:] = [clause for clause in said if clause not in reasons]
+    return tied
 
 
 def _harmless(draft: ImportDraft, found: Iterable[Found]) -> Iterator[Found]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
-from aletheia.providers.kinds.permissions.calls import Calls
+from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
     Claim,
@@ -135,7 +135,9 @@ class PolicyForm(Form):
         rule = NativeRule(file, resource, table, effect, own, reach, clauses, rank)
         if isinstance(matcher.get("toolName"), str) and len(matcher) == 1:
             is_whole = reach.subject != "edit" and (reach.subject or matcher["toolName"] == "*")
-            return rule._replace(calls=Calls(reach.subject if is_whole else matcher["toolName"]))
+            return rule._replace(
+                calls=CallPattern(reach.subject if is_whole else matcher["toolName"])
+            )
         return rule
 
 

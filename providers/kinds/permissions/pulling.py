@@ -11,6 +11,7 @@ from aletheia.providers.declarations import EntryKey, Permission
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.draft import unused
 from aletheia.providers.kinds.permissions import meaning, parsing
+from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.pull_draft import SECRET, Copy, ListItem, PullDraft
 from aletheia.providers.provider import Provider
@@ -35,6 +36,12 @@ def _is_guard(copy: Copy) -> bool:
 
 def _text(value: Value) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _holds(rule: NativeRule, clause: meaning.Clause) -> bool:
+    """Does the rule stop all that the clause does?"""
+    is_strict = meaning.STRICTNESS[rule.effect] >= meaning.STRICTNESS[clause.effect]
+    return is_strict and rule.calls is not None and rule.calls.covers(CallPattern.of(clause))
 
 
 class _Edits:
@@ -69,6 +76,7 @@ class _Edits:
                 raise UnsupportedError("what was changed there is not one whole rule of an entry")
             for copy in new:
                 self._add(copy, is_edit=bool(edited))
+            self._keep_for_others(new)
         except UnsupportedError as reason:
             del draft.proposals[count:]
             for copy in (*edited, *new):
@@ -102,6 +110,28 @@ class _Edits:
             if copies and all(copy.is_edited for copy in copies):
                 gone = (ListItem(copy, ("permissions", name), item) for copy in copies)
                 self._gone.setdefault(key, []).extend(gone)
+
+    def _keep_for_others(self, new: Sequence[Copy]) -> None:
+        """A rule in the host's own spelling reaches no other host, so it replaces nothing there."""
+        places = {(copy.desired.file, copy.resource) for copy in new}
+        own = [item.value for item in self._come.get(("override", self._host, "rules"), ())]
+        natives = [
+            rule
+            for rule in self._form.present
+            if rule.place in places and rule.effect != "allow" and rule.own in own
+        ]
+        others = [host for host in self._draft.declaration.hosts if host != self._host]
+        for subject in meaning.SUBJECTS:
+            for item in self._gone.get((subject,), ()):
+                entry = self._entries[item.entry[1]]
+                clause = meaning.Clause(entry.effect, subject, item.value)
+                heirs = [rule for rule in natives if rule.reach.overlaps(clause.reach)]
+                if entry.effect == "allow" or not (heirs and any(map(entry.is_for, others))):
+                    continue
+                if not any(_holds(rule, clause) for rule in heirs):
+                    lose = f"so they would lose the {entry.effect} of {clause}"
+                    raise UnsupportedError(f"other hosts cannot say the new rule, {lose}")
+                self._come.setdefault((subject,), []).append(item)
 
     def _guard(self, copy: Copy) -> None:
         """The hook that denies what the host has no rule for has one word for each item."""

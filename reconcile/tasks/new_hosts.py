@@ -1,0 +1,55 @@
+"""The declared allows that a new host does not get, since it would lack their exceptions."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from aletheia.providers import hosts
+from aletheia.providers.declarations import Declaration, EntryKey
+from aletheia.providers.kinds.permissions import meaning
+from aletheia.providers.provider import Provider
+from aletheia.providers.workspace import Workspace
+from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.request import Amendment
+from aletheia.reconcile.scope import Scope
+from aletheia.reconcile.tasks import declaring
+from aletheia.resources.document import Document
+from aletheia.state.reader import Reader
+
+
+def objections(
+    workspace: Workspace,
+    declaration: Declaration,
+    provider: Callable[[str], Provider],
+    ids: Sequence[str],
+) -> Iterator[tuple[EntryKey, str]]:
+    """Each entry that names no hosts and has to from now on, with the reason."""
+    allows = {
+        name: entry
+        for name, entry in declaration.permissions.items()
+        if entry.enabled and entry.effect == "allow" and entry.hosts is None
+    }
+    if not allows:
+        return
+    from aletheia.providers.protections.private_limits import PrivateLimits
+
+    limits = PrivateLimits(workspace, map(provider, declaration.hosts), map(provider, ids))
+    for name, entry in allows.items():
+        if reason := next(filter(None, map(limits.objection, meaning.clauses(entry))), ""):
+            yield ("permissions", name), reason
+
+
+def add(scope: Scope, ids: Sequence[str]) -> Amendment:
+    """`add host`, with those entries kept where they are."""
+    kept: dict[EntryKey, list[str]] = {}
+    reader, plain = Reader(), declaring.add_hosts(ids)
+    if scope.is_shared and (loaded := loading.optional(scope, reader)):
+        workspace, known = scope.workspace(reader), [host for host in ids if host in hosts.IDS]
+        for key, _ in objections(workspace, loaded.declaration, loaded.provider, known):
+            reached = (d.hosts for d in loaded.desired_state(workspace) if key in d.entries)
+            kept[key] = sorted(set[str]().union(*reached))
+
+    def amend(document: Document) -> Document:
+        for key, names in kept.items():
+            document = amending.put(document, (*key, "hosts"), names)
+        return plain(document)
+
+    return amend
