@@ -162,7 +162,7 @@ def _with_input(command: Command, given: Arguments) -> list[Word]:
     names = output(command.source) if command.source else list(map(Word, command.input.split()))
     if not (names and given.operands):
         return given.operands
-    marks = given.values("-I -J") or (["{}"] if "{}" in given.operands else [])
+    marks = given.values("-I -J") or ([Word("{}")] if "{}" in given.operands else [])
     return _filled(given.operands, marks[0], names) if marks else given.operands + names
 
 
@@ -267,7 +267,7 @@ def _found(args: list[Word]) -> list[Word]:
         elif args[at - 1] in ("-path", "-ipath") and not is_excluded:
             paths.append(Word(word))
     for folder in folders[:8] or [Word(".")]:
-        paths += [Word(posixpath.join(folder, name)) for name in names[:8] or [UNKNOWN]]
+        paths += [Word(posixpath.join(folder, name)) for name in names[:8] or [Word(UNKNOWN)]]
     for path in paths:
         path.is_glob = True
     return paths
