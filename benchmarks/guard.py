@@ -11,6 +11,7 @@ import random
 import sys
 import tempfile
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 from aletheia.runtime import guard
@@ -100,8 +101,8 @@ def accuracy(folder, calls="fresh"):
             is_denied = name.startswith("denied")
             wrong = [(c, text) for c, text in kept if bool(_broken(project, text)) != is_denied]
             print(f"{name}: {len(wrong)} of {len(kept)} {'passed' if is_denied else 'stopped'}")
-            for call, text in sorted(wrong):
-                print(f"    {call or _broken(project, text)}  in  {text!r}", file=sys.stderr)
+            for shown, count in Counter(call or text for call, text in wrong).most_common():
+                print(f"    {count:3}  {shown!r}")
     return 0
 
 

@@ -85,7 +85,7 @@ def matches(subject: str, text: str, call: Payload, dialects: tuple[str, ...] = 
         return bool(re.search(rf"(?i)//([^/\s@]*@)?{re.escape(text)}(?![\w-]|\.[\w-])", said))
     cwd = str(call["cwd"])
     folder = os.path.join(cwd, payloads.string(given, _FOLDER_KEYS)) if commands else cwd
-    rule = path_rules.Rule(text, cwd, folder, sys.platform)
+    rule = path_rules.PathRule(text, cwd, folder, sys.platform)
     if subject == "read":
         paths = _named(given) if tool in ("Read", "Grep") else _read(commands, rule)
         return any(map(rule.covers, paths))
@@ -130,7 +130,7 @@ def _named(given: Payload) -> Iterator[Word]:
         yield word
 
 
-def _read(commands: list[Command], rule: path_rules.Rule) -> Iterator[Word]:
+def _read(commands: list[Command], rule: path_rules.PathRule) -> Iterator[Word]:
     for command in commands:
         yield from command.reads
         if not command.may_read:
@@ -142,7 +142,7 @@ def _read(commands: list[Command], rule: path_rules.Rule) -> Iterator[Word]:
                 yield path
 
 
-def _written(commands: list[Command], rule: path_rules.Rule) -> Iterator[Word]:
+def _written(commands: list[Command], rule: path_rules.PathRule) -> Iterator[Word]:
     seen = set()
     for command in commands:
         yield from command.writes + command.removes

@@ -16,7 +16,7 @@ _HERES = ("$pwd", "${pwd}", "%cd%")
 _LONGEST = 4096
 
 
-class Rule:
+class PathRule:
     """`cwd` is the session's folder, and `folder` the one in which the call's paths start."""
 
     def __init__(self, glob: str, cwd: str, folder: str, platform: str) -> None:

@@ -9,7 +9,7 @@ It runs nothing, opens no file and raises nothing. Its time is linear in the lin
 from __future__ import annotations
 
 from aletheia.runtime import utilities
-from aletheia.runtime.shell_syntax import UNKNOWN, Command, Parser, Session, Word
+from aletheia.runtime.shell_syntax import UNKNOWN, Allowance, Command, Expansions, ShellParser, Word
 
 __all__ = ["UNKNOWN", "Command", "Word", "commands"]
 
@@ -22,32 +22,40 @@ def commands(line: str, dialect: str = "posix") -> list[Command]:
 
     `dialect` is `posix`, `powershell` or `cmd`. The commands in every branch and function count.
     """
-    session = Session(line, utilities.output)
-    found: list[Command] = []
-    _read(Parser(line, Command("", "", dialect), session), session, found, 0)
-    return found
+    walk = _LineWalk(line)
+    walk.read(line, Command("", "", dialect), 0)
+    return walk.found
 
 
-def _read(parser: Parser, session: Session, found: list[Command], depth: int) -> None:
-    for command in parser.commands():
-        _follow(command, session, found, depth)
-    for body, folder in parser.documents:
-        first = Command(folder, UNKNOWN, "posix")
-        if depth < _DEEPEST:
-            _read(Parser(body, first, session, is_document=True), session, found, depth + 1)
-        else:
-            first.is_opaque = True
-            found.append(first)
+class _LineWalk:
+    def __init__(self, line: str) -> None:
+        self.found: list[Command] = []
+        self._expansions = Expansions(line, utilities.output)
+        self._scripts = Allowance(line)
 
+    def read(self, text: str, first: Command, depth: int, *, is_document: bool = False) -> None:
+        given = first.parameters
+        self._expansions.variables["@"] = given
+        self._expansions.variables |= {str(n + 1): given[n : n + 1] for n in range(9)}
+        parser = ShellParser(text, first, self._expansions, is_document=is_document)
+        for command in parser.commands():
+            self._follow(command, depth)
+        for body, folder in parser.documents:
+            inner = Command(folder, UNKNOWN, "posix")
+            if depth < _DEEPEST:
+                self.read(body, inner, depth + 1, is_document=True)
+            else:
+                inner.is_opaque = True
+                self.found.append(inner)
 
-def _follow(command: Command, session: Session, found: list[Command], depth: int) -> None:
-    found.append(command)
-    started = utilities.started(command)
-    utilities.note_files(command, is_wrapper=bool(started))
-    for child, script in started:
-        if depth >= _DEEPEST or not session.affords([*child.words, Word(script)]):
-            command.is_opaque = True
-        elif child.words:
-            _follow(child, session, found, depth + 1)
-        else:
-            _read(Parser(script, child, session), session, found, depth + 1)
+    def _follow(self, command: Command, depth: int) -> None:
+        self.found.append(command)
+        started = utilities.started(command)
+        utilities.note_files(command, started)
+        for child, script in started:
+            if depth >= _DEEPEST or not self._scripts.affords([*child.words, Word(script)]):
+                command.is_opaque = True
+            elif child.words:
+                self._follow(child, depth + 1)
+            else:
+                self.read(script, child, depth + 1)

@@ -25,7 +25,7 @@ _DIALECTS = {
     "cmd": ("^", '&|<>()"'),
 }
 _OPERATOR = re.compile(r";;&?|;&|&&|\|[|&]?|&>>?|<<<|<<-?|[<>][(&]|<>|>[>|]|.", re.S)
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?:\[[@*]\])?\}|\{[^{}$`\"'\n]*\})")
+_VARIABLE = re.compile(r"\$(?:(\w+|@)|\{(\w+)(?:\[[@*]\])?\}|\{[^{}$`\"'\n]*\})")
 _ASSIGNMENT = re.compile(r"(\w+)(?:\[\w*\])?\+?=")
 _END_OF_QUOTED = re.compile(r'["$`\\]')
 # Rare, so compiled only when they are met.
@@ -53,6 +53,8 @@ class Command:
     def __init__(self, folder: str, via: str, dialect: str) -> None:
         self.words: list[Word] = []
         self.assignments: list[Word] = []
+        #: The `$1` and so on of the script that it stands for.
+        self.parameters: list[Word] = []
         #: The files after its `<` and `>`, as they are written.
         self.redirections: list[Word] = []
         #: Where it runs, after any `cd`. "" is where the line starts.
@@ -90,20 +92,26 @@ class Command:
         return word.changed(text)
 
 
-class Session:
-    """What a line shares with the scripts inside it."""
+class Allowance:
+    """How much text may be made from a line. Without a limit, each `a=$a$a` doubles the work."""
 
-    def __init__(self, line: str, output: Callable[[Command], list[Word]]) -> None:
-        self.variables: dict[str, list[Word]] = {}
-        #: What a command prints, as far as its words tell.
-        self.output = output
+    def __init__(self, line: str) -> None:
         self._spare = 16 * len(line) + 100_000
 
     def affords(self, words: list[Word], extra: int = 0) -> bool:
-        """Expansions and inner scripts share one allowance: `a=$a$a` doubles at each step."""
         if self._spare > 0:
             self._spare -= sum(map(len, words)) + (extra + 1) * len(words)
         return self._spare > 0
+
+
+class Expansions(Allowance):
+    """What variables and substitutions stand for, in a line and in the scripts inside it."""
+
+    def __init__(self, line: str, output: Callable[[Command], list[Word]]) -> None:
+        super().__init__(line)
+        self.variables: dict[str, list[Word]] = {}
+        #: What a command prints, as far as its words tell.
+        self.output = output
 
 
 class _Level:
@@ -136,15 +144,15 @@ class _Level:
         return bool(words) and words[0] == "[[" and words[-1] != "]]"
 
 
-class Parser:
+class ShellParser:
     def __init__(
-        self, text: str, first: Command, session: Session, *, is_document: bool = False
+        self, text: str, first: Command, expansions: Expansions, *, is_document: bool = False
     ) -> None:
         """`first` is an empty command, which says where and how the text is run.
 
         In the body of a here-document, only the substitutions are commands.
         """
-        self._text, self._at, self._session = text, 0, session
+        self._text, self._at, self._expansions = text, 0, expansions
         self._dialect, self._is_line = first.dialect, not first.via
         self._escape, self._special = _DIALECTS[first.dialect]
         self._plain = re.compile(f"[^ \t\r\n{re.escape(self._escape + self._special)}]+")
@@ -187,16 +195,28 @@ class Parser:
             self._read_expansion()
         elif level.open_braces and char != "\n":
             self._add(char, at + 1)
+        elif char == "(" and (found := self._pattern_list()):
+            self._add(found[0], found.end())
         elif char in " \t\r":
             self._end_word()
             self._at += 1
         else:
             self._read_operator()
 
+    def _pattern_list(self) -> re.Match[str] | None:
+        """The parentheses of a glob such as `*.@(js|ts)`."""
+        level = self._level
+        is_argument = level.in_pattern or level.command.words
+        if is_argument and level.pieces and level.pieces[-1].endswith(tuple("?*+@!")):
+            return re.compile(r"\([^()\n]*\)").match(self._text, self._at)
+        return None
+
     def _read_comment_or_text(self) -> bool:
         text, at = self._text, self._at
         if text[at] == "#" and self._dialect != "cmd":
-            self._at = self._find("\n", at)
+            ends = "[`\n]" if self._level.opener == "`" else "\n"
+            found = re.compile(ends).search(text, at)
+            self._at = found.start() if found else len(text)
         elif self._dialect == "powershell" and text.startswith(("@'", '@"'), at):
             end = self._find(f"\n{text[at + 1]}@", at)
             self._add(text[at + 2 : end].strip(), end + 3)
@@ -248,7 +268,7 @@ class Parser:
         elif found := _VARIABLE.match(text, at):
             self._add("", found.end())
             name = found[1] or found[2]
-            values = self._here() if name == "PWD" else self._session.variables.get(name)
+            values = self._here() if name == "PWD" else self._expansions.variables.get(name)
             self._expand(values or [], found[0])
         elif text.startswith("$'", at) and not level.in_quotes:
             found = re.compile(_ANSI_QUOTES).match(text, at)
@@ -288,12 +308,12 @@ class Parser:
 
     def _expand(self, values: list[Word], written: str) -> None:
         level = self._level
-        if not values or not self._session.affords(values):
+        if not values or not self._expansions.affords(values):
             level.pieces.append(written)
             return
         level.is_expanded = True
         level.is_glob = level.is_glob or any(value.is_glob for value in values)
-        if not level.in_quotes and not _ASSIGNMENT.match(level.pieces[0]):
+        if not level.in_quotes and not _ASSIGNMENT.match(level.pieces[0], 0, 256):
             values = [Word(part) for value in values for part in value.split()]
         if len(values) > 1:
             level.choice = len(level.pieces), values
@@ -304,7 +324,7 @@ class Parser:
         level = self._level
         text = "".join(level.pieces)
         texts = [text]
-        if level.choice and self._session.affords(level.choice[1], len(text)):
+        if level.choice and self._expansions.affords(level.choice[1], len(text)):
             index, values = level.choice
             before, after = "".join(level.pieces[:index]), "".join(level.pieces[index + 1 :])
             texts = [before + value + after for value in values]
@@ -335,7 +355,7 @@ class Parser:
             found := _ASSIGNMENT.match(first)
         ):
             command.assignments.append(words[0])
-            self._session.variables[found[1]] = [w.changed(w[found.end() :]) for w in words]
+            self._expansions.variables[found[1]] = [w.changed(w[found.end() :]) for w in words]
         elif not level.in_pattern:
             command.words += words
 
@@ -388,7 +408,7 @@ class Parser:
         is_array = sign == "(" and bool(level.pieces) and level.pieces[-1].endswith("=")
         self._end_word()
         self._at = found.end()
-        if level.in_test and sign not in (";", "\n"):
+        if level.in_test and sign != ";":
             return
         if sign.endswith("("):
             self._read_opener(sign, is_array=is_array)
@@ -446,14 +466,14 @@ class Parser:
         self._level = level = self._outer.pop()
         if inner.opener == "=(":
             for assignment in level.command.assignments[-1:]:
-                self._session.variables[assignment.rstrip("+=")] = inner.command.words
+                self._expansions.variables[assignment.rstrip("+=")] = inner.command.words
         elif inner.opener == "(":
             level.last = inner.last
         elif inner.last is None or inner.opener == "<(":
             level.pieces.append(UNKNOWN)
         else:
             is_here = inner.last.words == ["pwd"] and inner.last.folder == level.command.folder
-            self._expand(self._here() if is_here else self._session.output(inner.last), UNKNOWN)
+            self._expand(self._here() if is_here else self._expansions.output(inner.last), UNKNOWN)
 
     def _read_documents(self) -> None:
         text = self._text
@@ -463,7 +483,7 @@ class Parser:
                 stop = self._find("\n", end)
                 line = text[end:stop].lstrip(indent).rstrip("\r")
                 self._at = stop + 1
-                if self._outer and line.startswith(f"{mark})"):
+                if self._outer and line.startswith(mark) and line.startswith(")", len(mark)):
                     self._at = text.index(mark, end) + len(mark)
                     break
                 if line == mark:
@@ -485,11 +505,11 @@ class Parser:
             return
         level.command = Command(self._folder_after(command), command.via, self._dialect)
         if words[2:3] == ["in"] and words[0] in ("for", "select"):
-            self._session.variables[words[1]] = words[3:]
+            self._expansions.variables[words[1]] = words[3:]
             return
         if words[:1] == ["read"]:
-            printed = self._session.output(command.source) if command.source else []
-            self._session.variables[words[-1]] = printed
+            printed = self._expansions.output(command.source) if command.source else []
+            self._expansions.variables[words[-1]] = printed
         level.last = command
         self._commands.append(command)
 

@@ -95,7 +95,10 @@ _WRAPPERS = _by_name(
 #: Of those, the ones with an operand before the command, such as a duration or a host.
 _ONE_BEFORE = "timeout gtimeout flock taskset chrt chroot ssh direnv:exec docker:exec podman:exec"
 #: And the ones that join their operands and hand them to a shell.
-_JOINERS = ("eval", "watch", "ssh", "iex", "invoke-expression", "trap")
+_JOINERS = ("eval", "watch", "parallel", "ssh", "iex", "invoke-expression", "trap")
+#: Each of their arguments that has a space is a script.
+_SCRIPT_RUNNERS = ("concurrently", "entr", "hyperfine", "screen", "script", "tmux", "watchexec")
+_SCRIPT_OPTIONS = "--run --command --cmd --exec"
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", "runuser")
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
 
@@ -122,7 +125,24 @@ def started(command: Command) -> list[tuple[Command, str]]:
         return [(_child(command, args[1:]), "")]
     if args and f"{program}:{args[0]}" in _WRAPPERS:
         return _of_wrapper(command, f"{program}:{args[0]}", args[1:])
-    return _of_wrapper(command, program, args) if program in _WRAPPERS else []
+    if program in _WRAPPERS:
+        return _of_wrapper(command, program, args)
+    return [] if is_known(command) else _of_runner(command, args)
+
+
+def _of_runner(command: Command, args: list[Word]) -> list[tuple[Command, str]]:
+    """What any other program plainly starts: `tool sh -c X`, `tool run -- X`, `tool --run X`."""
+    is_runner = "run" in args[:3] or "exec" in args[:3]
+    for at, (word, following) in enumerate(zip(args, args[1:])):  # noqa: B905, RUF007 - Python 3.9
+        if word.rpartition("/")[2] in SHELLS and following.startswith("-"):
+            return [(_child(command, args[at:]), "")]
+        if word == "--" and is_runner and following[:1].isalpha() and "/" not in following:
+            return [(_child(command, args[at + 1 :]), "")]
+    if command.program in _SCRIPT_RUNNERS:
+        scripts = [word for word in args if " " in word]
+    else:
+        scripts = Arguments(args, _SCRIPT_OPTIONS).values(_SCRIPT_OPTIONS)
+    return [(_child(command, []), script) for script in scripts]
 
 
 def _child(parent: Command, words: list[Word], dialect: str = "") -> Command:
@@ -141,14 +161,14 @@ def _of_wrapper(command: Command, name: str, args: list[Word]) -> list[tuple[Com
     child = _child(command, [])
     for folder in given.values("-C --chdir" if name == "env" else "--chdir --directory --cwd"):
         child.folder = command.path(folder)
+    if name in ("xargs", "parallel"):
+        words = _with_input(command, given)
     if name in _JOINERS:
         return [(child, " ".join(words) or _fed(command))]
     if name == "flock" and words and words[0] in ("-c", "--command"):
         return [(child, " ".join(words[1:]))]
     if script := given.values({"env": "-S --split-string", "npx": "-c"}.get(name, "--call")):
         return [(child, " ".join(script + words))]
-    if name in ("xargs", "parallel"):
-        words = _with_input(command, given)
     start = 0
     while start < len(words) and (words[start] in ("-", "--") or "=" in words[start]):
         start += 1
@@ -186,7 +206,9 @@ def _of_shell(command: Command, args: list[Word]) -> list[tuple[Command, str]]:
         return [(_child(command, [], "posix"), script) for script in scripts]
     given = Arguments(args, "-o -O --rcfile --init-file", in_order=True)
     if given.has("-c"):
-        return [(_child(command, [], "posix"), script) for script in given.operands[:1]]
+        child = _child(command, [], "posix")
+        child.parameters = given.operands[2:]
+        return [(child, script) for script in given.operands[:1]]
     if given.has("-n"):  # it only checks the syntax
         return []
     if given.has("-s") or not given.operands or given.operands[0] == "-":
@@ -228,7 +250,7 @@ def output(command: Command) -> list[Word]:
     program, args = command.program, command.words[1:]
     if program == "find":
         return _found(args)
-    if program in ("echo", "printf", "write-output"):
+    if program in ("echo", "printf", "write-output") and not command.writes:
         start = 1 if args and (args[0] in ("-n", "-e") or args[0].startswith("%")) else 0
         return [word.changed(word.replace("\\n", "\n")) for word in args[start:]]
     if program == "mktemp":
@@ -328,9 +350,12 @@ CMDLETS = _by_name(
         "invoke-webrequest iwr invoke-restmethod irm": "curl",
     }
 )
-_OUTPUTS = "-o --output --out --outfile --out-file --outdir --out-dir --output-dir"
+_OUTPUTS = (
+    "-o --output --out --outfile --out-file --output-file --outdir --outDir --out-dir --output-dir"
+    " --target --target-dir --dest --destination"
+)
 _EXCLUSIONS = "--exclude --ignore --ignore-pattern --exclude-dir --skip"
-_TEXTS = "--message --title --body --description --notes --grep"
+_TEXTS = "--message --title --body --description --notes --label --grep"
 _CALL = (
     r"\b(open|Path|\w{0,6}(?:File|dotenv)\w{0,4})"
     r"""\(\s?["']([^"'\n]{1,256})["'](, ?["'][wax]|\)\.write)?"""
@@ -352,7 +377,7 @@ def _name(command: Command) -> str:
     return CMDLETS.get(program, program)
 
 
-def note_files(command: Command, *, is_wrapper: bool) -> None:
+def note_files(command: Command, started: list[tuple[Command, str]]) -> None:
     """Add the files that its arguments name to those of its redirections."""
     name, args = _name(command), command.words[1:]
     if command.program in CMDLETS:
@@ -369,9 +394,12 @@ def note_files(command: Command, *, is_wrapper: bool) -> None:
         _of_use(files, use, Arguments(args, valued))
         if name == "ln":
             files.reads = []
-    elif is_wrapper:
-        given = Arguments(args, _WRAPPERS.get(name, "--env-file"), in_order=name in _WRAPPERS)
-        files.may_read += given.values("--env-file -a --arg-file -e -f")
+    elif started:
+        # What it starts answers for its own words.
+        inner = {id(word) for child, _ in started for word in child.words}
+        scripts = {script for _, script in started}
+        if name not in _JOINERS:
+            _of_unknown(files, name, [w for w in args if id(w) not in inner and w not in scripts])
     elif name not in _MENTIONERS.split():
         _of_unknown(files, name, args)
     if "-" in files.patches:
@@ -441,9 +469,12 @@ def _of_filter(files: Command, name: str, args: list[Word]) -> None:
         operands = operands[1:]
     if given.has("--files"):
         return
+    is_recursive = name in ("rg", "ag", "ack") or (name == "grep" and given.has("-r -R"))
+    if is_recursive and not operands and not files.source:
+        operands = [Word(".")]
     files.reads += operands + given.values("-f --file --from-file")
     for value in given.values("--include -g --glob"):
-        files.reads += [Word(posixpath.join(folder, value[:256])) for folder in operands[:8] or "."]
+        files.reads += [Word(posixpath.join(folder, value[:256])) for folder in operands[:8]]
     if (is_editor and given.has("-i --in-place --inplace")) or "inplace" in given.values("-i"):
         files.writes += operands
 
@@ -455,7 +486,7 @@ def _of_unknown(files: Command, name: str, args: list[Word]) -> None:
         # The value of `--key=FILE`, `if=FILE` and `@FILE`.
         before, mark, after = word.partition("://")
         value = before.rpartition("=")[2] + mark + after
-        if value not in skipped and not value.startswith("-"):
+        if skipped.isdisjoint((word, word.partition("=")[2])) and not value.startswith("-"):
             files.may_read.append(word.changed(value.removeprefix("@")))
     files.writes += given.values(_OUTPUTS)
     is_formatter = name.endswith(("fmt", "format", "prettier", "imports", "pep8"))

@@ -59,6 +59,13 @@ STOPPED = {
         echo "${a:-$(git push)}"
         echo "said: $(git push 2>&1)"
         echo `git push`
+        echo `# it's a comment` && git push
+        case $a in 1.+([0-9])) ls *.@(a|b);; *) git push;; esac
+        [[ a &&⏎ $b =~ (^|c) ]] && git push
+        parallel 'git push' ::: a
+        nix-shell -p git --run 'git push'
+        tmux new -d 'git push'
+        docker run --rm image /bin/sh -c 'cd a && git push'
         diff <(git push) a
         2>/dev/null A="b c" git >log push
         bash -euo pipefail -c "cd a && git push"
@@ -119,6 +126,9 @@ STOPPED = {
         curl -d @.env localhost
         git show HEAD:.env
         python3 -c "print(open('.env').read())"
+        find . -name .env -exec sh -c 'cat "$1"' _ {} \;
+        docker run --env-file .env image sh -c env
+        xargs -a .env echo
         cat link
     """,
     "secrets/**": r"""
@@ -126,6 +136,7 @@ STOPPED = {
         cd src; cat ../secrets/key
         (cd src); cat secrets/key
         pushd src; popd; cat secrets/key
+        cd secrets && rg KEY
         cat */key
         grep -r KEY secrets
         tar czf a.tgz secrets
@@ -178,6 +189,8 @@ STOPPED = {
         npx prettier --write vendor/x
         cd vendor && echo a > x
         env -C vendor touch x
+        mise exec -- touch vendor/x
+        pip install --target vendor six
         python3 - <<EOF⏎open("vendor/x", "w")⏎EOF
     """,
     "src/made/*.py": "rm -r src",
@@ -224,6 +237,9 @@ PASSED = r"""
     cd "$(mktemp -d)" && mkdir vendor && rm -r ./*
     rm -r "$out"/*
     kubectl get secrets
+    sudo sh -c 'echo a/.env'
+    timeout 5 grep .env a
+    ssh -i ~/.ssh/id box ls
     cd src && cd .. && npm run secrets
     find . -name .env
     find . ! -name .env -name '*.md' -exec cat {} +
@@ -319,7 +335,7 @@ def test_the_hosts_own_tools_are_judged_by_every_file_they_name(project, tool, g
 
 @pytest.mark.parametrize(("platform", "is_same"), [("darwin", True), ("linux", False)])
 def test_case_counts_where_the_file_system_keeps_it(project, platform, is_same):
-    rule = path_rules.Rule("secrets/**", str(project), str(project), platform)
+    rule = path_rules.PathRule("secrets/**", str(project), str(project), platform)
     assert rule.covers(shell.Word("Secrets/key")) == is_same
 
 
