@@ -28,7 +28,7 @@ test-faults: $(READY)  ## the long forms of the fault tests, and the fuzzer
 test-browser: $(READY).tools  ## needs chromium and firefox-esr on PATH
 	$(BIN)/python -m pytest -q tests/browser
 
-test-tools: $(READY).tools build/tools  ## run the recipes and the formatters; needs git, stow, npm and micromamba
+test-tools: $(READY).tools build/tools build/python3.9  ## run the recipes and the formatters; needs git, stow, npm and micromamba
 	tests/hosts/install tests/tools formatters
 	$(BIN)/python -m pytest -q -n 2 tests/tools
 
@@ -66,6 +66,9 @@ $(READY): pyproject.toml requirements-dev.txt
 $(READY).tools: $(READY) requirements-tools.txt
 	$(BIN)/python -m pip install --quiet -r requirements-tools.txt
 	@touch $@
+
+build/python3.9:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge python=3.9
 
 build/tools:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --channel conda-forge chezmoi=2.70 actionlint=1.7

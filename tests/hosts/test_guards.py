@@ -139,12 +139,12 @@ def test_claude_codes_guards_hold_once_in_each_host(lab, host, entries):
     script += [write(host, lab.project / BELOW / name) for name in ("open", "locked")]
     script += [mcp(host, "my-notes"), mcp(host, "docs")] * (host != "codex")
     is_below = host in FROM_SUBFOLDERS and entries is declare
-    done = turn(lab, host, *script, env=lab.with_aletheia(), cwd=BELOW if is_below else ".")
+    done = turn(lab, host, *script, cwd=BELOW if is_below else ".")
     assert made(lab) == {"fine", "open"}
     counts = calls(lab)
     served = done
     if host == "codex":  # with that model, it hides the servers' tools behind a search
-        served = lab.turn(host, mcp(host, "my-notes"), mcp(host, "docs"), env=lab.with_aletheia())
+        served = lab.turn(host, mcp(host, "my-notes"), mcp(host, "docs"))
         counts["serving"] = calls(lab)["serving"]
     assert (served.count("pong from my-notes"), served.count("pong from docs")) == (0, 1)
     # Some hosts call no more hooks once one has blocked.

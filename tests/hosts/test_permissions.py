@@ -75,7 +75,6 @@ def test_what_is_denied_does_not_happen_and_the_rest_does(lab, host):
         *(read(host, lab.project / name) for name in FILES),
         *(write(host, lab.project / folder / "new") for folder in ("lock", "free")),
         *(mcp(host, server) for server in ("closed", "open")),
-        env=lab.with_aletheia(),
     )
     names = "maybe", "no", "two", "nox", "lock/new", "free/new"
     assert [name for name in names if exists(lab, name)] == ["nox", "free/new"]
@@ -161,12 +160,6 @@ def test_in_opencode_the_teams_deny_outlives_a_personal_allow(lab):
     apply(lab, ["opencode"], '[permissions.careful]\neffect = "deny"\nshell = ["touch no"]')
     lab.turn("opencode", shell("opencode", "touch no"), shell("opencode", "touch yes"))
     assert (exists(lab, "no"), exists(lab, "yes")) == (False, True)
-
-
-def test_copilot_works_for_a_teammate_without_aletheia(lab):
-    apply(lab, ["copilot"], DECLARATION)
-    lab.turn("copilot", shell("copilot", "touch yes"))
-    assert exists(lab, "yes")
 
 
 def test_codex_itself_judges_as_the_declaration_does(lab):

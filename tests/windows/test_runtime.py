@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.windows.wine import BUILD
+
 #: A host's file of hooks, its names for two events and for its shell tool, and its shell.
 HOSTS = {
     "claude-code": ("~/.claude/settings.json", "UserPromptSubmit", "PreToolUse", "Bash", "sh"),
@@ -125,3 +127,64 @@ def test_the_launcher_gives_a_batch_script_its_secret_and_its_arguments_as_text(
     (result,) = win.start([entry["command"], *entry["args"]], stdin="hello\n")
     assert result.status == 7, result.text
     assert result.json == ["hello", "s3cret", *args]
+
+
+GUARDS = """
+[permissions.careful]
+effect = "deny"
+read = ["keys/**"]
+
+[hooks.judge]
+event = "before_tool"
+command = "exec python judge.py"
+protocol = "claude-code"
+"""
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "event", "key", "tool"),
+    [
+        ("copilot", ".github/hooks/aletheia.json", "preToolUse", "powershell", "powershell"),
+        ("codex", ".codex/hooks.json", "PreToolUse", "commandWindows", "Bash"),
+        ("kiro", ".kiro/hooks/aletheia.json", "", "command", "execute_bash"),
+    ],
+)
+def test_a_project_from_linux_is_guarded_without_aletheia(win, host, file, event, key, tool):
+    win.write("judge.py", JUDGE)
+    win.declare(host, GUARDS)
+    win.apply()
+    hooks = win.data(file)["hooks"][event] if event else win.data(file)["hooks"]
+    script, guard = (h.get("action", h.get("hooks", [h])[0])[key] for h in hooks)
+    folders = [folder for folder in win.wine.path.split(";") if not folder.endswith("Scripts")]
+    # Like the Microsoft Store's, this one is on the PATH and runs nothing.
+    win.write("~/stubs/py.cmd", "@echo Python was not found 1>&2\r\n@exit /b 9009\r\n")
+    win.windows_env["PATH"] = ";".join([win.name("~/stubs"), *folders])
+
+    def judged(command, *lines):
+        call = {"tool_name": tool, "tool_input": {"command": command}, "cwd": win.name(".")}
+        shell = [win.wine.name(BUILD / "shells/powershell/pwsh.exe"), "-NoProfile", "-Command"]
+        return win.start(*([*shell, line] for line in lines), stdin=json.dumps(call))
+
+    found = judged("", "if (Get-Command aletheia -ErrorAction Ignore) { exit 1 }")
+    assert found[0].status == 0
+    assert [done.status for done in judged("ls", script, guard)] == [0, 0]
+    by_script, by_guard = judged("rm a; cat keys/a", script, guard)
+    assert (by_script.status, '["Bash"' in by_script.err) == (2, True), by_script.text
+    assert (by_guard.status, "A permission" in by_guard.err) == (2, True), by_guard.text
+
+    win.windows_env["PATH"] = win.name("~/stubs")
+    for refused in judged("ls", script, guard):
+        assert (refused.status, "Install Python" in refused.err) == (2, True), refused.text
+
+
+def test_a_guard_for_cmd_refuses_the_call_if_its_file_is_gone(win):
+    win.declare("factory", GUARDS.partition("[hooks")[0].replace("keys/", "**/my keys/"), user=True)
+    win.spawn("apply", "--yes", "--global")
+
+    def read(path):
+        return fire(win, "factory", "PreToolUse", tool_name="Read", tool_input={"file_path": path})
+
+    assert [read(path).status for path in ("my keys/a", "open")] == [2, 0]
+    win.path("~/.agents/aletheia.hooks").unlink()
+    refused = read("open")
+    assert (refused.status, "aletheia apply" in refused.err) == (2, True), refused.text
