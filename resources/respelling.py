@@ -36,10 +36,13 @@ def as_in(earlier: Document, now: Document, meanwhile: Mapping[Resource, Value])
             edited = earlier.edited(list(_edits(earlier.data, now.data, ())))
             if away(edited).raw == rest.raw and has_values(edited):
                 return edited
-        with suppress(AletheiaError, merging.OverlapError):
-            merged = _merged(earlier_rest, rest, earlier)
-            if same(away(merged).data, rest.data) and has_values(merged):
-                return merged
+        # Where both add lines at one place, only one order may keep a key in its table.
+        for sides in ((rest, earlier), (earlier, rest)):
+            with suppress(AletheiaError, merging.OverlapError):
+                merged = _merged(earlier_rest, *sides)
+                is_same = same(away(merged).data, rest.data) and merged.bom == now.bom
+                if is_same and has_values(merged):
+                    return merged
     for resource, value in meanwhile.items():
         if value is ABSENT:  # one that stayed may have got a comment
             with suppress(AletheiaError):
@@ -78,15 +81,13 @@ def _only_in(items: list[Value], others: list[Value]) -> Iterator[int]:
             yield position
 
 
-def _merged(base: Document, now: Document, earlier: Document) -> Document:
-    def overlap(old: Sequence[str], new: Sequence[str], back: Sequence[str]) -> Sequence[str]:
-        if not old:  # both add lines at one place
-            return [*back, *new]
-        return [merging.carried_words("".join(old), "".join(new), "".join(back))]
+def _merged(base: Document, one: Document, other: Document) -> Document:
+    def by_words(*sides: Sequence[str]) -> list[str]:
+        return [merging.carried_words(*map("".join, sides))]
 
-    old, new, back = (d.text.splitlines(keepends=True) for d in (base, now, earlier))
-    text = "".join(merging.carried(old, new, back, overlap, str))
-    return Document(now.syntax, text, bom=now.bom)
+    old, first, second = (d.text.splitlines(keepends=True) for d in (base, one, other))
+    text = "".join(merging.carried(old, first, second, by_words, str))
+    return Document(base.syntax, text, bom=base.bom)
 
 
 def _spelled(earlier: Document, now: Document, resource: Resource) -> Document:

@@ -24,6 +24,7 @@ MANIFEST: Final = "install-manifest.json"
 
 #: A release that reads only format 1 would take a record of any other kind for a leftover.
 _FORMAT_1_KINDS = frozenset({"mcp", "hooks", "memory", "rules", "skills", "settings"})
+_FORMAT_2_KINDS = _FORMAT_1_KINDS | {"agents", "commands", "permissions", "include", "exclude"}
 _MERGE_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
@@ -74,7 +75,7 @@ def to_data(state: State) -> Table:
         for row in adopted:
             if row.setdefault("origin", "") == OWN:
                 del row["origin"]
-    if any("origin" in row for row in data["records"]):
+    if any("origin" in row or row["kind"] not in _FORMAT_2_KINDS for row in data["records"]):
         data["format"] = 3
     return data
 

@@ -128,3 +128,41 @@ def test_a_lock_in_format_2_with_a_pin_and_the_fetched_source(box):
     box.destroy()
     assert box.read(".mcp.json") == '{"mcpServers": {}}\n'
     assert not box.path(".claude").exists()
+
+
+@pytest.fixture
+def adopted(box):
+    """A lock in format 3, with a server of the user's own and one that an include gives."""
+
+    def lay(sample, place):
+        text = (SAMPLES.with_name("adopted-v3") / sample).read_text()
+        box.write(place, text.replace("@ROOT@", box.root.as_posix()))
+
+    lay("declaration.toml", "aletheia.toml")
+    lay("base.toml", "base/aletheia.toml")
+    lay("state.lock", "aletheia.lock")
+    lay("mcp.json", ".mcp.json")
+    return lay
+
+
+def test_a_lock_in_format_3_tells_whose_entry_each_was(box, adopted):
+    box.write("base/aletheia.toml", '[mcp.given]\ncommand = "given-mcp"\nenabled = false\n')
+    box.declare("claude-code", 'include.base.path = "base"')
+    box.apply()
+    assert list(box.data(".mcp.json")["mcpServers"]) == ["given"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the sample has the paths of another system")
+def test_a_journal_in_format_2_is_finished(box, adopted):
+    adopted("journal.json", Scope.project(box.project, machine=box.machine).journal_file)
+    adopted("staged.toml", ".aletheia.toml.aletheia-tmp-00000000")
+    box.apply()
+    assert "new" in box.data(".mcp.json")["mcpServers"]
+
+
+def test_the_keys_of_projects(box, adopted):
+    adopted("project-keys.json", "~/.aletheia/project-keys.json")
+    box.write(".git/HEAD", "")
+    box.write(".git/aletheia.v1.id", "0123456789abcdef" * 2)
+    moved = box.project.rename(box.root / "moved")
+    assert Scope.project(moved, machine=box.machine).stored_as(moved) == box.project

@@ -20,8 +20,9 @@ from typing import Final
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import Desired
+from aletheia.providers.kinds.memory.marks import is_wiring
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
-from aletheia.reconcile.request import Request
+from aletheia.reconcile.request import Request, titles
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import ABSENT, Field, Table, digest, lookup
@@ -74,10 +75,13 @@ class Authorship:
             return True
         if self.is_replaced or self.is_off_by_condition(record):
             return False
+        if self._came_with_git(record):
+            return False
         key, kind = _key(record), kinds.named(record.kind)
         if not record.origin:
             if self._is_declared(key):
                 return kind.has_named_entries and self.origin(record) == OWN
+            # Git may still know what the lock does not say.
             return kind.has_named_entries and _declares(self._committed, key)
         if record.origin == OWN:
             return True
@@ -114,13 +118,21 @@ class Authorship:
             return False
         # Nothing that was applied is left. That is an edit only if there was one entry to remove.
         entries = {(record.kind, record.name) for record in records}
-        return len(entries) > 1 or not self._written_keys <= set(map(_key, records))
+        new = self._written_keys.difference(map(_key, records))
+        return len(entries) > 1 or any(new.intersection(d.entries) for d in self._desired)
 
     def _remains(self, record: Record) -> bool:
         """Is it in the declaration as the run found that? An import may be declaring it again."""
         key, kind = _key(record), kinds.named(record.kind)
         origin = self._loaded.origins.get(key)
-        if key in self._written_keys or (origin and origin.source):
+        if (origin and origin.source) or self.is_off_by_condition(record):
+            return True
+        if is_wiring(record.kind, record.name):
+            return "memory" in self._written
+        if kind.shares_resources:
+            return any(tuple(title.split(".", 1)) in self._written_keys for title in titles(record))
+        if key in self._written_keys:
+            # Two declarations may well both have a list called `deny`, or settings for one host.
             is_whole = kind.has_named_entries and not kind.is_set
             is_amended = self._own_table(key) != lookup(self._written, key)
             return is_whole or record.disabled or is_amended or record.resource in self._resources
@@ -153,9 +165,19 @@ class Authorship:
             return False
         return not self._own_table(key) and _declares(self._written, key)
 
+    def _came_with_git(self, record: Record) -> bool:
+        """A file that git ignores is one person's. A committed removal may be a teammate's."""
+        scope, key = self._request.scope, _key(record)
+        if not scope.is_shared:
+            return False
+        file = self._reader.real(scope.path(record.file))
+        if not (scope.workspace(self._reader).ignored([file]) and self._committed):
+            return False
+        return lookup(self._committed, key) == lookup(self._loaded.document.data, key)
+
     @cached_property
     def _committed(self) -> Table:
-        """The declaration in git's last commit. It tells what an older lock does not."""
+        """The declaration in git's last commit."""
         scope, reader = self._request.scope, self._reader
         if not (scope.is_shared and scope.root):
             return {}

@@ -119,7 +119,13 @@ def _is_first_change_by_others(
 
 
 def warnings(inventory: Inventory, managed: ManagedFile, steps: Sequence[Step]) -> Iterator[str]:
-    """Say where the user's value is, if this run cannot put it back."""
+    """Say where the user's value is, if this run cannot put it back, and why one stays."""
+    is_forgotten = any(s.action == "forget" and s.recorded and s.recorded.adopted for s in steps)
+    if is_forgotten and inventory.authorship and inventory.authorship.is_replaced:
+        yield (
+            f"The declaration has none of its earlier entries, so what {managed.label} had before "
+            "Aletheia stays there. `aletheia import --write` declares it again."
+        )
     for step in steps:
         record = step.recorded
         if record is None:

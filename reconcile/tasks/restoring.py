@@ -53,9 +53,9 @@ def _logged_files(inventory: Inventory) -> Iterator[Path]:
         except ValueError:  # cut short by a kill
             continue
         if event.get("backup") and event.get("state") in states:
-            yield (file := Path(event["file"]))
-            for root in filter(file.is_relative_to, earlier):
-                yield scope.path(os.fspath(file.relative_to(root)))
+            file = Path(event["file"])
+            root = next(filter(file.is_relative_to, earlier), None)
+            yield scope.path(os.fspath(file.relative_to(root))) if root else file
 
 
 def owner(scope: Scope, file: Path) -> Scope:
