@@ -1,14 +1,18 @@
 """A host as one person has it in one project: the same dialects, in files that are not shared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from attrs import evolve
 
 from aletheia.providers import hosts
+from aletheia.providers.declarations import Rule
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.dialects import Files, Hooks, Instructions, Listing, Mcp, Rules
 from aletheia.providers.kinds.rules import rule_text
+from aletheia.providers.kinds.rules.instructions import InstructionFiles
+from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.sources import Sources
 from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -97,6 +101,23 @@ def _rules(team: Provider) -> Rules | None:
     )
     listing = Listing(Files(project=(own.settings,)), own.rules_key, JsonMember)
     return evolve(rules, project=spec, folder=None, listed_in=listing if own.rules_key else None)
+
+
+def having(
+    workspace: Workspace, teams: list[Provider], rules: Mapping[str, Rule]
+) -> dict[str, set[str]]:
+    """For each rule, the hosts that read its source where it lies, such as an ignored CLAUDE.md."""
+    native = {n: r for n, r in rules.items() if isinstance(r, LoadedRule) and r.is_native}
+    if not (native and (root := workspace.project)):
+        return {}
+    folders = {"", *(rule.dir for rule in native.values())}
+    levels = {folder: InstructionFiles(workspace, teams, folder) for folder in folders}
+    # The team's generated files stay, and may hide a source. Our own are about to be chosen anew.
+    ours = {workspace.disk.real(root / team.personal.rules) for team in teams}
+    for files in levels.values():
+        existing = files.existing
+        files.existing = existing._replace(present=existing.present | (existing.current - ours))
+    return Sources(DesiredState(workspace, teams), native, levels).readers
 
 
 def switched_off(workspace: Workspace, host: Provider, name: str) -> Iterator[Desired]:

@@ -24,13 +24,13 @@ def is_anchored(template: str) -> bool:
     return bool(re.match(r"[~$/\\]|\{dir\}|\w+:", template))
 
 
-class Sharing(Protocol):
-    """What git does with some paths."""
+class IgnoreRules(Protocol):
+    """What providers may ask of git's rules."""
 
-    @property
-    def ignored(self) -> set[Path]: ...
-    @property
-    def committed(self) -> set[Path]: ...
+    def sharing(self, paths: Iterable[Path]) -> tuple[set[Path], set[Path]]:
+        """Those that git ignores, and those that it would commit."""
+
+    def names_in(self, folder: Path, project: Path | None) -> set[str]: ...
 
 
 class Disk(Protocol):
@@ -53,7 +53,7 @@ class Disk(Protocol):
     def which(self, program: str, search_path: str) -> str | None: ...
     def repository_of(self, folder: Path) -> Path | None: ...
     def is_tracked(self, path: Path, root: Path, git: str | None) -> bool: ...
-    def sharing(self, paths: Iterable[Path], git: str | None) -> "Sharing": ...
+    def ignores(self, git: str) -> IgnoreRules: ...
     def document(self, path: Path, syntax: str) -> Document: ...
     def peek(self, path: Path) -> str:
         """A file's text, or "" if it has none that can be read."""
@@ -75,6 +75,8 @@ class Workspace:
     made_in: Callable[[Path], Collection[Resource | KeyPath]] = lambda _: ()
     #: It is a project that may be anyone's clone, so no file outside it is opened.
     confined: bool = False
+    #: It is a project's team's scope, whose files are the same in every clone.
+    is_shared: bool = False
     #: With this, `reading` takes a broken file for an empty one, and reports its error here.
     on_unreadable: Callable[[AletheiaError], None] | None = None
     #: The paths that templates have come to, since every entry asks for the same few.
@@ -88,19 +90,33 @@ class Workspace:
 
     def ignored(self, paths: Iterable[Path]) -> set[Path]:
         """Those that git ignores. A tracked file is not ignored. Ask about many at once."""
-        return self._sharing(paths).ignored
+        return self._sharing(list(paths))[0]
 
     def committed(self, paths: Iterable[Path]) -> set[Path]:
         """Those that git tracks or would add, whether they are there yet or not."""
-        return self._sharing(paths).committed
+        return self._sharing(list(paths))[1]
 
-    def _sharing(self, paths: Iterable[Path]) -> Sharing:
-        paths = list(paths)
-        git = self.which("git") if paths else None
-        # On Windows the current folder counts as part of PATH, and a clone could bring its own.
-        if git and self.project and self.disk.stays_within(Path(git), [self.project]):
-            git = None
-        return self.disk.sharing(paths, git)
+    def ignored_in(self, folder: Path) -> set[str]:
+        """The names in a folder that git ignores, with `.` if it ignores the folder as a whole."""
+        real = self.disk.real(folder)
+        rules = self._ignore_rules() if self.disk.is_dir(real) else None
+        return rules.names_in(real, self.project) if rules else set()
+
+    def is_ignored(self, path: Path) -> bool:
+        """For the files of a folder that is read whole. What a link leads to counts too."""
+        return any(p.name in self.ignored_in(p.parent) for p in {path, self.disk.real(path)})
+
+    def _sharing(self, paths: list[Path]) -> tuple[set[Path], set[Path]]:
+        rules = self._ignore_rules() if paths else None
+        return rules.sharing(paths) if rules else (set(), set())
+
+    def _ignore_rules(self) -> IgnoreRules | None:
+        if "git" not in self.expanded:
+            found = [Path(git)] if (git := self.which("git")) else []
+            # On Windows the current folder counts as part of PATH, and a clone could bring its own.
+            is_foreign = found and self.project and self.disk.stays_within(found[0], [self.project])
+            self.expanded["git"] = [] if is_foreign else found
+        return next((self.disk.ignores(str(git)) for git in self.expanded["git"]), None)
 
     def may_open(self, path: Path) -> bool:
         return not (self.project and self.confined) or self.disk.stays_within(path, [self.project])

@@ -215,7 +215,14 @@ class Scope:
 
     def workspace(self, disk: Disk) -> Workspace:
         source = self.declaration.parent
-        return Workspace(self.machine, disk, self.root, source, confined=not self.allow_outside)
+        return Workspace(
+            self.machine,
+            disk,
+            self.root,
+            source,
+            confined=not self.allow_outside,
+            is_shared=self.is_shared,
+        )
 
     site = workspace  # its name in the first release
 

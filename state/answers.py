@@ -112,6 +112,18 @@ def _ignored_by_git(git: str, folder: str, *names: str) -> list[str] | None:
     return [name for name in matching if name.lower() not in tracked]
 
 
+def _taken_back_by_git(git: str, folder: str, *names: str) -> list[str]:
+    """Those that a `!` line of a `.gitignore` matches, which `info/exclude` cannot overrule."""
+    asked = b"".join(os.fsencode(f"./{name}\0") for name in names)
+    words = ("check-ignore", "--no-index", "--verbose", "--stdin", "-z")
+    fields = _run_git(git, folder, words, asked)[1].split("\0")
+    return [
+        name.removeprefix("./")
+        for file, pattern, name in zip(fields[0::4], fields[2::4], fields[3::4], strict=False)
+        if pattern.startswith("!") and file.endswith(".gitignore") and not os.path.isabs(file)
+    ]
+
+
 def _git(git: str, folder: str, *words: str) -> str | None:
     status, said = _run_git(git, folder, words)
     return None if status else said
@@ -147,6 +159,7 @@ _ANSWERS: "dict[str, Callable[..., Any]]" = {
     "glob": _glob,
     "which": _which,
     "ignored_by_git": _ignored_by_git,
+    "taken_back_by_git": _taken_back_by_git,
     "git": _git,
     "variable": os.getenv,
     "variables": lambda: dict(os.environ),

@@ -168,6 +168,9 @@ class Inputs:
             known |= dict.fromkeys(new, False) | dict.fromkeys(found, True)
         return {name for name in names if known[name]}
 
+    def taken_back_by_git(self, git: str, top: "AnyPath", names: "Iterable[str]") -> set[str]:
+        return set(self._ask("taken_back_by_git", git, os.fspath(top), *sorted(names)))
+
     def git(self, git: str, folder: "AnyPath", *words: str) -> str | None:
         """What a command of git that only reads prints, or None if it fails."""
         said: str | None = self._ask("git", git, os.fspath(folder), *words)

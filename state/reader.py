@@ -12,7 +12,7 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.state import answers, inputs
 
 if TYPE_CHECKING:
-    from aletheia.state.repository import Sharing
+    from aletheia.state.repository import Ignores
 
 MAX_BYTES = answers.MAX_BYTES
 #: How much one run reads of the files that are larger than `_LARGE`.
@@ -65,6 +65,7 @@ class Reader:
         self._real: dict[str, Path] = {}
         self._snapshots: dict[Path, Snapshot] = {}
         self._documents: dict[tuple[Path, str], Document] = {}
+        self._ignores: dict[str, Ignores] = {}
         self._paused = False
         self._large: set[tuple[str, int]] = set()
         #: What is in the way of each vacated path. A second plan on this view needs that too.
@@ -124,10 +125,15 @@ class Reader:
         repository = Repository.around(self, root, git)
         return bool(repository and repository.tracked([self.real(path)]))
 
-    def sharing(self, paths: Iterable[Path], git: str | None) -> "Sharing":
-        from aletheia.state import repository
+    def ignores(self, git: str) -> "Ignores":
+        from aletheia.state.repository import Ignores
 
-        return repository.sharing(self, paths, git)
+        if git not in self._ignores:
+            self._ignores[git] = Ignores(self, git)
+        return self._ignores[git]
+
+    def read_so_far(self) -> list[Snapshot]:
+        return list(self._snapshots.values())
 
     def document(self, path: Path, syntax: str) -> Document:
         real, raw, status = self.snapshot(path)

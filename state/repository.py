@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Collection, Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state.reader import Reader, is_work_tree, repository_of
+
+#: After so many folders of a project, git is asked about the whole of it at once.
+_MOST_LISTINGS = 6
 
 
 class Sharing(NamedTuple):
@@ -20,34 +23,72 @@ class Sharing(NamedTuple):
     committed: set[Path]
 
 
-def sharing(reader: Reader, paths: Iterable[Path], git: str | None) -> Sharing:
-    """Git is started for each repository, and not for each path. A link counts as itself."""
-    found = Sharing(set(), set())
-    tops: dict[Path, Path | None] = {}
-    names: dict[Path, dict[Path, str]] = {}
-    for path in paths if git else ():
-        # Git refuses the whole question if one path is behind a link.
-        if top := _top(reader, folder := reader.real(path.parent), tops):
-            parts = (*folder.parts[len(top.parts) :], path.name)
-            if ".git" not in parts and ".." not in parts:
-                names.setdefault(top, {})[path] = "/".join(parts)
-    for top, inside in names.items():
-        assert git is not None
-        ignored = reader.inputs.ignored_by_git(git, top, inside.values())
-        if ignored is not None:
-            for path, name in inside.items():
-                (found.ignored if name in ignored else found.committed).add(path)
-    return found
+class Ignores:
+    """What git ignores, in whichever repositories the paths lie."""
 
+    def __init__(self, reader: Reader, git: str) -> None:
+        self._reader, self._git = reader, git
+        self._tops: dict[Path, Path | None] = {}
+        #: The folders that git has been asked about as a whole, each with its worktree.
+        self._listed: set[tuple[Path, Path]] = set()
+        #: From those answers, the ignored names in each folder.
+        self._names: dict[Path, set[str]] = {}
 
-def _top(reader: Reader, folder: Path, known: dict[Path, Path | None]) -> Path | None:
-    """The nearest worktree. A submodule has its own rules, and so has a clone in a home."""
-    if folder not in known:
-        if is_work_tree(folder, reader.inputs):
-            known[folder] = folder
-        else:
-            known[folder] = None if folder.parent == folder else _top(reader, folder.parent, known)
-    return known[folder]
+    def sharing(self, paths: Iterable[Path]) -> Sharing:
+        """Git is started for each repository, and not for each path. A link counts as itself."""
+        found = Sharing(set(), set())
+        names: dict[Path, dict[Path, str]] = {}
+        for path in paths:
+            # Git refuses the whole question if one path is behind a link.
+            if top := self.top(folder := self._reader.real(path.parent)):
+                parts = (*folder.parts[len(top.parts) :], path.name)
+                if ".git" not in parts and ".." not in parts:
+                    names.setdefault(top, {})[path] = "/".join(parts)
+        for top, inside in names.items():
+            ignored = self._reader.inputs.ignored_by_git(self._git, top, inside.values())
+            if ignored is not None:
+                for path, name in inside.items():
+                    (found.ignored if name in ignored else found.committed).add(path)
+        return found
+
+    def names_in(self, folder: Path, project: Path | None) -> set[str]:
+        """The ignored names in a real folder, with `.` if it is ignored as a whole.
+
+        One answer of git's serves for the folders below and beside it, as for many skills.
+        """
+        top = self.top(folder)
+        if top is None:
+            return set()
+        way = [folder, *folder.parents][: len(folder.parts) - len(top.parts) + 1]
+        if self._listed.isdisjoint((top, step) for step in way):
+            is_many = project in way and len(self._listed) >= _MOST_LISTINGS
+            beside = folder if len(way) <= 2 else folder.parent
+            self._list(top, project if project and is_many else beside)
+        if any(step.name in self._names.get(step.parent, ()) for step in way[:-1]):
+            return {".", *self._reader.names(folder)}
+        return self._names.get(folder, set())
+
+    def _list(self, top: Path, folder: Path) -> None:
+        self._listed.add((top, folder))
+        words = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        only = [] if folder == top else [f":(literal){folder.relative_to(top).as_posix()}"]
+        said = self._reader.inputs.git(self._git, top, *words, "--", *only)
+        if said is None and only:  # some versions fail on a folder inside an ignored one
+            said = self._reader.inputs.git(self._git, top, *words)
+        for path in (top / name for name in (said or "").split("\0") if name):
+            # Git also names a folder in which it has seen only ignored files. Of one above the
+            # folder that it was asked about, it has not seen all.
+            if path not in folder.parents or self.sharing([path]).ignored:
+                self._names.setdefault(path.parent, set()).add(path.name)
+
+    def top(self, folder: Path) -> Path | None:
+        """The nearest worktree. A submodule has its own rules, and so has a clone in a home."""
+        if folder not in self._tops:
+            if is_work_tree(folder, self._reader.inputs):
+                self._tops[folder] = folder
+            else:
+                self._tops[folder] = None if folder.parent == folder else self.top(folder.parent)
+        return self._tops[folder]
 
 
 class Repository(NamedTuple):
@@ -93,8 +134,26 @@ class Repository(NamedTuple):
         escaped = re.sub(r"[\\*?\[]| $", r"\\\g<0>", file.relative_to(self.top).as_posix())
         return "/" + "".join(letter if letter.isprintable() else "*" for letter in escaped)
 
+    def file_of(self, line: str) -> Path | None:
+        """The inverse of `pattern`. None for any other line."""
+        file = self.top / re.sub(r"\\(.)", r"\1", line).lstrip("/")
+        is_plain = ".." not in file.parts and self.top in file.parents
+        return file if is_plain and self.pattern(file) == line else None
+
+    def beyond_exclusion(self, files: Collection[Path]) -> set[Path]:
+        """Those that git would commit even if they were listed in the exclude file."""
+        ignores = self.reader.ignores(self.git)
+        committed = ignores.sharing(files).committed
+        ours = {
+            f.relative_to(self.top).as_posix(): f
+            for f in committed
+            if ignores.top(f.parent) == self.top
+        }
+        taken = self.reader.inputs.taken_back_by_git(self.git, self.top, ours) if ours else ()
+        return committed.difference(ours.values()) | {ours[name] for name in taken}
+
     def tracked(self, files: Collection[Path]) -> set[Path]:
-        """Case does not count, since it does not on macOS and Windows."""
+        """A folder counts if it holds such a file. Case does not, as on macOS and Windows."""
         names = {f: f.relative_to(self.top) for f in files if f.is_relative_to(self.top)}
         if not names:
             return set()
@@ -105,4 +164,5 @@ class Repository(NamedTuple):
             cause, remedy = "git cannot say which files it tracks", "See what `git status` says."
             raise AletheiaError("unreadable", cause, remedy, file=str(self.top))
         found = set(said.lower().split("\0"))
+        found.update([str(folder) for name in found for folder in PurePosixPath(name).parents])
         return {file for file, name in names.items() if name.as_posix().lower() in found}

@@ -229,7 +229,8 @@ class LoadedDeclaration:
             return {}
         folders = [source for source in self.included if not source.commit]
         named: list[tuple[EntryKey, Path, str]] = [
-            (("include", source.name), source.folder, source.path) for source in folders
+            (("include", source.name), private_sources.first_file(workspace, source), source.path)
+            for source in folders
         ]
         named += (
             (key, private_sources.main_file(workspace, source.path), source.name)

@@ -123,6 +123,7 @@ class PersonalDeclaration(LoadedDeclaration):
         return True
 
     def _render(self, workspace: Workspace, declaration: Declaration) -> DesiredState:
+        declaration = self._without_served(workspace, declaration)
         chosen = {h: self.provider(h) for h in sorted({*declaration.hosts, *declaration.for_rules})}
         lacking = {
             kind.name: [
@@ -166,6 +167,15 @@ class PersonalDeclaration(LoadedDeclaration):
                         f"The team's permissions let {host} use {clause} without asking, and it "
                         f"has no personal file for permissions.{name}. Declare that with --global.",
                     )
+
+    def _without_served(self, workspace: Workspace, declaration: Declaration) -> Declaration:
+        """A host that reads a rule's source among the team's files needs no copy in its own."""
+        ids, rules = declaration.for_rules, dict(declaration.rules)
+        teams = [self.team.provider(host) for host in ids]
+        for name, served in personal.having(workspace, teams, rules).items():
+            others = (host for host in ids if rules[name].is_for(host) and host not in served)
+            rules[name] = evolve(rules[name], hosts=tuple(others))
+        return evolve(declaration, rules=rules)
 
     def _switch_off(self, desired_state: DesiredState, kind: str, name: str) -> None:
         theirs = self.team.declaration

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Declaration, EntryKey
 from aletheia.providers.desired import Desired, DesiredState, EntryError
+from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.scope import PERSONAL
 from aletheia.state.reader import repository_of
@@ -28,6 +29,16 @@ def ignored(workspace: Workspace, paths: Collection[Path]) -> dict[Path, Path]:
 def main_file(workspace: Workspace, source: Path) -> Path:
     """The file that stands for a source. A skill's folder may have ignored files besides."""
     return source / "SKILL.md" if workspace.disk.is_dir(source) else source
+
+
+def first_file(workspace: Workspace, source: Included) -> Path:
+    """The same for an included folder. `baseline/*` ignores all that it holds, and not itself."""
+    from aletheia.providers.kinds.include import files
+
+    names = (
+        files.names(workspace, source, source.folder) if files.is_private(workspace, source) else []
+    )
+    return source.folder / names[0] if names else source.folder
 
 
 def _way(workspace: Workspace, path: Path) -> Iterator[Path]:

@@ -119,7 +119,20 @@ class Inventory:
 
     def is_others(self, real: Path) -> bool:
         """Does the file belong to that other scope? A personal skill lies among the team's."""
-        return real in self._files_beside
+        return real in self._files_beside or not self._personal.isdisjoint((real, real.parent))
+
+    @cached_property
+    def _personal(self) -> set[Path]:
+        """What is kept out of git for the project's personal file, such as its sources."""
+        if not self.scope.has_personal:
+            return set()
+        from aletheia.reconcile.gathering.personal import PersonalInventory
+
+        request = Request(self.scope.personal, pinning=self.request.pinning)
+        try:
+            return PersonalInventory(request, self.reader).excluded
+        except AletheiaError:  # its own run reports that
+            return set()
 
     @property
     def desired(self) -> Iterator[Desired]:

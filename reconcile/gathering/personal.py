@@ -1,6 +1,6 @@
 """The inventory of `aletheia.local.toml`. Nothing in it may touch a file that git tracks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -33,6 +33,8 @@ class PersonalInventory(Inventory):
         scope, chosen, reader = request.scope, request.selection, reader or Reader()
         assert scope.root is not None
         self._root = scope.root
+        #: The real paths that git ignores once the run is done, because the run excludes them.
+        self.excluded: set[Path] = set()
         self._git = scope.workspace(reader).which("git")
         self._repository = Repository.around(reader, scope.root, self._git)
         if request.desired is None:  # whatever else the run is limited to, git is kept up to date
@@ -122,14 +124,8 @@ class PersonalInventory(Inventory):
         records = tuple(r for r in self.state.records if real[r.file] not in tracked)
         self.state = evolve(self.state, records=records)
         super()._add_recorded()
-        if self.loaded and self.request.desired is None:
-            self._add_desired(self._exclusion(self.loaded.document))
-        elif self.request.destroy and not self.request.hosts and self._is_excluded():
-            self.warnings.append(f"{PERSONAL} stays, and git will no longer ignore it.")
-
-    def _is_excluded(self) -> bool:
-        is_there = self.reader.inputs.lexists(self.scope.declaration)
-        return is_there and any(record.kind == EXCLUDE for record in self.state.records)
+        if self.request.desired is None or (self.request.destroy and not self.request.hosts):
+            self._add_desired(self._exclusion())
 
     def is_others(self, real: Path) -> bool:
         return super().is_others(real) or bool(self._tracked([real]))
@@ -140,8 +136,12 @@ class PersonalInventory(Inventory):
     def _rendered(self, own: DesiredState) -> DesiredState:
         assert isinstance(self.loaded, PersonalDeclaration)
         real, team = self.reader.real, self.loaded.team
-        theirs = self._tracked(real(desired.file) for desired in own)
-        theirs |= self._files_beside
+        tracked = self._tracked(real(desired.file) for desired in own)
+        theirs = dict.fromkeys(tracked | self._files_beside, "is committed")
+        if self._repository:
+            inside = {real(d.file) for d in own if d.file.is_relative_to(self._root)}
+            exposed = self._repository.beyond_exclusion(inside.difference(theirs))
+            theirs |= dict.fromkeys(exposed, "git would commit, whatever we exclude")
         blocked = {
             (entry, host): reason
             for desired in own
@@ -167,7 +167,7 @@ class PersonalInventory(Inventory):
         self._note_reach(own, team)
         return own
 
-    def _obstacle(self, file: Path, theirs: set[Path]) -> str:
+    def _obstacle(self, file: Path, theirs: Mapping[Path, str]) -> str:
         """Why a file cannot be a personal one. It completes "it ...", where "it" is the host."""
         lead, real = f"would get it from {self.workspace.label(file)}", self.reader.real(file)
         if not inputs.is_within(file, self._root):
@@ -175,7 +175,7 @@ class PersonalInventory(Inventory):
             return "" if self._is_own else f"{lead}, and {unproven}"
         if not (self.scope.allow_outside or inputs.is_within(real, self._root)):
             return f"{lead}, which a link leads out of the project; --allow-outside allows that"
-        return f"{lead}, which is committed" if real in theirs else ""
+        return f"{lead}, which {theirs[real]}" if real in theirs else ""
 
     def _note_reach(self, own: DesiredState, team: loading.LoadedDeclaration) -> None:
         folders = [
@@ -194,24 +194,74 @@ class PersonalInventory(Inventory):
                         how = f"stops reading {self.workspace.label(file)} while {label} is there"
                         about.differs("rules", "", host.id, how, warning=f"{host.id} {how}.")
 
-    def _exclusion(self, document: Document) -> Iterator[Desired]:
-        """For the personal file itself, and for every file that has something of it afterwards."""
-        repository, selection = self._repository, self.request.selection
-        files = [] if document.absent else [self.scope.declaration]
-        files += (
+    def _exclusion(self) -> Iterator[Desired]:
+        """For the personal file, its sources and its hosts' files, for as long as they exist."""
+        repository, selection, declaration = (
+            self._repository,
+            self.request.selection,
+            self.scope.declaration,
+        )
+        is_there = (
+            not self.loaded.document.absent if self.loaded else self.reader.exists(declaration)
+        )
+        files = {declaration} if is_there else set()
+        files.update(
             managed.real
             for managed in self.managed_files.values()
             if managed.desired
             or any({*r.hosts} - selection.hosts_of(r) for r in managed.records.values())
         )
-        if files and not repository and nearest_dot_git(self._root):
-            self.warnings.append(
-                f"Git does not answer here, so nothing keeps {PERSONAL} and the hosts' personal "
-                "files out of a commit."
-            )
-        inside = [f for f in files if repository and inputs.is_within(f, repository.top)]
-        if repository and inside:
+        if not repository:
+            if files and nearest_dot_git(self._root):
+                self.warnings.append(
+                    f"Git does not answer here, so nothing keeps {PERSONAL} and the hosts' "
+                    "personal files out of a commit."
+                )
+            return
+        block = ExcludeBlock((repository.name_of(self._root),))
+        others = self._sources_and_leftovers(repository, block) - files
+        files |= others - self._tracked(others) - self._teams_files()
+        inside = {file for file in files if inputs.is_within(file, repository.top)}
+        self.excluded = inside - self._exposed(repository, inside)
+        if inside:
             lines = "".join(f"{line}\n" for line in sorted(map(repository.pattern, inside)))
-            block = ExcludeBlock((repository.name_of(self._root),))
             file, entries = repository.exclude_file, ((EXCLUDE, "personal"),)
             yield Desired(*entries[0], (GIT,), file, block, lines, entries=entries)
+
+    def _sources_and_leftovers(self, repository: Repository, block: ExcludeBlock) -> set[Path]:
+        """What the personal file names, and what was excluded for it before."""
+        listed = self.workspace.read(repository.exclude_file, block)
+        lines = listed.splitlines() if isinstance(listed, str) else []
+        files = {file for line in lines if (file := repository.file_of(line))}
+        if self.loaded:
+            files |= _named_by(self.loaded)
+        # A folder that holds the whole project is no one person's.
+        return {
+            file
+            for file in files
+            if self.ahead.exists(file) and not self._root.is_relative_to(file)
+        }
+
+    def _teams_files(self) -> set[Path]:
+        """Those that it names or writes, tracked yet or not, and the folders that hold them."""
+        files = set(self._files_beside)
+        if isinstance(self.loaded, PersonalDeclaration):
+            files |= _named_by(self.loaded.team)
+        return files | {folder for file in files for folder in file.parents}
+
+    def _exposed(self, repository: Repository, files: set[Path]) -> set[Path]:
+        """A `!` line of a `.gitignore` overrules the exclude file."""
+        exposed = repository.beyond_exclusion(files.difference(self.managed_files))
+        for label in sorted(map(self.workspace.label, exposed)):
+            cause = "git would commit it, because a `.gitignore` takes it back in with `!`"
+            remedy = f"Add /{label} to the end of that `.gitignore`."
+            if self.request.amend and label == self.workspace.label(self.scope.declaration):
+                raise AletheiaError("not-ignored", cause, remedy, file=label)
+            self.warnings.append(f"{label} is yours alone, but {cause}. {remedy}")
+        return exposed
+
+
+def _named_by(loaded: loading.LoadedDeclaration) -> set[Path]:
+    """The real paths of a declaration's sources and included folders."""
+    folders = {source.root for source in loaded.included if not source.commit}
+    return folders | {source.real for _, source in loaded.all_sources() if not source.included}

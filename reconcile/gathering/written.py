@@ -16,7 +16,7 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state import codec
 from aletheia.state.reader import Reader, Snapshot, repository_of
-from aletheia.state.records import Record, State
+from aletheia.state.records import NOBODY, Record, State
 from aletheia.state.stored import name_for
 
 
@@ -99,8 +99,7 @@ class Written:
         if not (ignored and self._workspace.committed([scope.state_file])):
             return after
         records = [record for record in after.records if record.file not in ignored]
-        # A declaration that git ignores is private, and so are the names of its entries.
-        if not self._workspace.ignored([self._reader.real(scope.declaration)]):
+        if not self._is_private:
             # What stands beside ours in such a file, or was set aside from it, is the user's.
             shared = self._shared(after, ignored, selection)
             records += (evolve(record, neighbours=()) for record in shared if not record.disabled)
@@ -110,6 +109,11 @@ class Written:
     @cached_property
     def _locked(self) -> dict[object, Record]:
         return {record.key: record for record in self._lock.records}
+
+    @cached_property
+    def _is_private(self) -> bool:
+        """Does git ignore the declaration? Then its entries' names stay out of the lock too."""
+        return bool(self._workspace.ignored([self._reader.real(self._scope.declaration)]))
 
     def _was_applied(self) -> bool:
         """By a release that remembered nothing. The lock is then all there is to go by."""
@@ -123,9 +127,9 @@ class Written:
     def _remembered(self, last: State, ignored: set[str]) -> Iterator[Record]:
         for record in (record for record in last.records if record.file in ignored):
             locked = self._locked.get(record.key)
-            if locked is None:
-                yield record
-            elif locked.fields != record.fields and self._holds(locked):
+            if locked is None and record.adopted and not self._is_private:
+                yield evolve(record, origin=NOBODY)  # it was here first, and a teammate dropped it
+            elif locked and locked.fields != record.fields and self._holds(locked):
                 yield evolve(record, fields=locked.fields)  # git brought it before it was ignored
             else:
                 yield record
@@ -136,7 +140,9 @@ class Written:
         A marked repository was applied with a data folder that is gone, as in a new container.
         """
         top = repository_of(self._root)
-        if not (top and self._reader.inputs.repository_mark(top)[0]):
+        # Memory's hooks mark a repository too.
+        has_memory = self._reader.exists(self._scope.machine.data_folder / "memory.db")
+        if has_memory or not (top and self._reader.inputs.repository_mark(top)[0]):
             return []
         return [r for r in self._lock.records if r.file in ignored and self._holds(r)]
 

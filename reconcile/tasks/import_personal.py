@@ -1,4 +1,4 @@
-"""Importing what the hosts' personal files have into `aletheia.local.toml`."""
+"""Importing into `aletheia.local.toml`: the hosts' personal files, and sources that git ignores."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,11 +6,14 @@ from functools import partial
 from attrs import evolve
 
 from aletheia.providers import hosts, kinds
-from aletheia.providers.declarations import EntryKey
-from aletheia.providers.kinds.draft import ImportDraft
+from aletheia.providers.declarations import Declaration, EntryKey
+from aletheia.providers.desired import EntryError
+from aletheia.providers.kinds.draft import ImportDraft, LeftOut
+from aletheia.providers.kinds.kind import Found
 from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict
 from aletheia.reconcile.request import Request, Selection
 from aletheia.reconcile.tasks.import_search import Count, Search
@@ -22,6 +25,8 @@ from aletheia.state.future import RevisedReader
 from aletheia.state.reader import Reader
 
 _KINDS = ("mcp", "hooks", "permissions")
+#: The personal file has other places than this one, so the host would get the entry twice.
+_IGNORED = "git ignores that file, so it stays yours alone; to share it, declare it with `add`"
 
 
 def added(result: Import, only: Sequence[str] = ()) -> Import:
@@ -37,33 +42,74 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     search = Search(inventory, ids, shared=False)
     present = (item for kind in _KINDS for item in search.of(kinds.named(kind)))
     found = [item for item in present if strict.is_importable(inventory, item)]
-    if not (found or search.unreadable):
+    private = _still_unmanaged(result, reader)
+    if not (found or private or search.unreadable):
         return result
-    # A new entry must not take the name of one of the team's, since it would change that one.
-    mine, theirs = loaded.declaration, loaded.team.declaration
-    taken = {
-        k: {n: evolve(e, enabled=False) for n, e in getattr(theirs, k).items()} for k in _KINDS
-    }
-    both = evolve(mine, **{kind: taken[kind] | getattr(mine, kind) for kind in _KINDS})
-    chosen = list(dict.fromkeys([*mine.hosts, *(item.host for item in found)]))
+    chosen = list(dict.fromkeys([*loaded.declaration.hosts, *(item.host for item in found)]))
+    declaration = _with_teams_names(loaded)
     draft = ImportDraft(
-        both, inventory.desired, chosen, loaded.provider, loaded.source, prefix="my-"
+        declaration, inventory.desired, chosen, loaded.provider, loaded.source, prefix="my-"
     )
-    for kind in _KINDS:
+    for item in private:
+        if kinds.named(item.kind).source_key:
+            found.append(item)
+        else:
+            draft.leave(item, _IGNORED)
+    for kind in kinds.NAMES:
         if own := [item for item in found if item.kind == kind]:
             kinds.named(kind).gather(draft, own)
-    holders = {host for key in draft.tables for host in draft.holders[key]}
-    amend = partial(_declare, draft.tables, sorted(holders - {*mine.hosts}))
-    request = Request(scope.personal, Selection(actions=("adopt",)), amend=amend)
+    for key, table in draft.tables.items():
+        if result.spreads and kinds.named(key[0]).source_key and not draft.is_tied(key):
+            table.pop("hosts", None)
+    request, waiting = _settled(inventory, draft)
     counts = dict(result.counts)
-    for kind, more in search.counts(found, draft.left).items():
+    for kind, more in search.counts([*found, *private], draft.left).items():
         counts[kind] = Count(*map(sum, zip(counts.get(kind, (0, 0, 0)), more, strict=True)))
     return result._replace(
         plan=plans.make(evolve(team.request, personal=request)) if draft.tables else team,
         left=[*result.left, *search.unreadable.values(), *draft.left],
         tied=result.tied + draft.tied,
         counts=counts,
+        waiting=sorted({*result.waiting, *waiting}) if result.spreads else result.waiting,
     )
+
+
+def _still_unmanaged(result: Import, after: Reader) -> list[Found]:
+    """An ignored file may only repeat, or link to, what the team's declaration now has."""
+    if not result.private:
+        return []
+    inventory = inventories.of(Request(result.plan.request.scope), after)
+    return [item for item in result.private if strict.is_unmanaged(inventory, item)]
+
+
+def _with_teams_names(loaded: PersonalDeclaration) -> Declaration:
+    """A new entry must not take the name of one of the team's, since it would change that one."""
+    tables: dict[str, Table] = {}
+    for (kind, name), entry in loaded.team.declaration.entries().items():
+        own = tables.setdefault(kind, dict(getattr(loaded.declaration, kind)))
+        own.setdefault(name, evolve(entry, enabled=False))
+    return evolve(loaded.declaration, **tables)
+
+
+def _settled(inventory: Inventory, draft: ImportDraft) -> tuple[Request, set[str]]:
+    """The request, without each entry that would stop it, and the hosts that then lack a file."""
+    while True:
+        holders = {host for key in draft.tables for host in draft.holders[key]}
+        assert inventory.loaded is not None
+        more = sorted(holders.difference(inventory.loaded.declaration.hosts))
+        amend = partial(_declare, draft.tables, more)
+        request = Request(inventory.scope, Selection(actions=("adopt",)), amend=amend)
+        try:
+            desired = inventories.of(request, inventory.reader).desired if draft.tables else ()
+        except EntryError as error:
+            key = str(error.path[0]), "".join(map(str, error.path[1:2]))
+            if key not in draft.tables:
+                raise
+            source = draft.tables.pop(key).get(kinds.named(key[0]).source_key)
+            draft.left.append(LeftOut(*key, source or error.file, "", error.cause))
+        else:
+            lacking = (d for d in desired if not inventory.reader.exists(d.file))
+            return request, {host for d in lacking for host in d.hosts if host in draft.hosts}
 
 
 def _declare(tables: dict[EntryKey, Table], more: list[str], document: Document) -> Document:

@@ -20,7 +20,7 @@ from aletheia.reconcile.reporting import strict, verification
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request, Selection
 from aletheia.reconcile.scope import Scope
-from aletheia.reconcile.tasks import import_hosts, import_search
+from aletheia.reconcile.tasks import import_hosts, import_private, import_search
 from aletheia.reconcile.tasks.import_search import Count, Search
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
@@ -39,6 +39,10 @@ class Import(NamedTuple):
     drift: list[Finding]
     #: The hosts whose files the next apply changes, so that each has everything.
     waiting: list[str]
+    #: What was found in files that git ignores, and so is not for the team's declaration.
+    private: Sequence[Found] = ()
+    #: Each entry is declared for every host.
+    spreads: bool = False
 
 
 def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False) -> Import:
@@ -53,6 +57,7 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
     search = Search(inventory, searched, shared=not is_limited)
     present = [item for kind in kinds.every() if kind.is_listed for item in search.of(kind)]
     found = [item for item in present if strict.is_importable(inventory, item)]
+    found, private = import_private.split(inventory, found)
     draft = _drafted(inventory, declaration, chosen, found)
     if everywhere:
         blank = Declaration(hosts=declaration.hosts)
@@ -62,7 +67,10 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
         reach = import_hosts.own(draft)
     amend = partial(import_hosts.declare, draft, reach, spreads=everywhere)
     drift = pending = _settled(inventory, draft, reach, amend)
-    request = Request(scope, _adoptable(chosen, drift), amend=amend)
+    if import_private.hold_back(inventory, draft, found, reach, amend):
+        drift = pending = _settled(inventory, draft, reach, amend)
+    taken = import_private.flows(inventory, found)
+    request = Request(scope, _adoptable(chosen, drift), amend=amend, taken=taken)
     if everywhere:
         # An entry is adopted as it is now. A new host may need it changed, which is apply's work.
         staying = partial(import_hosts.declare, draft, import_hosts.own(draft), spreads=False)
@@ -78,6 +86,8 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
         other_settings,
         drift,
         sorted({host for found in pending if everywhere for host in found.hosts}),
+        private,
+        everywhere,
     )
 
 
@@ -97,7 +107,8 @@ def new_files(request: Request) -> list[str]:
         if strict.is_unmanaged(inventory, item)
         and (has_sources or kind.is_strict or not item.file.stem.isupper())
     ]
-    draft = _drafted(inventory, declaration, list(declaration.hosts), found)
+    shared, _ = import_private.split(inventory, found)
+    draft = _drafted(inventory, declaration, list(declaration.hosts), shared)
     sources = (table.get(kinds.named(kind).source_key) for (kind, _), table in draft.tables.items())
     return list(filter(None, sources))
 

@@ -6,6 +6,7 @@ that spreads them. Whatever is not pulled is spared by that plan, and stays as i
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from attrs import evolve
@@ -15,21 +16,25 @@ from aletheia.providers.declarations import EntryKey
 from aletheia.providers.kinds.draft import LeftOut
 from aletheia.providers.kinds.pull_draft import Copy, Proposal, PullDraft
 from aletheia.reconcile.api import LOCK_TIMEOUT, apply
-from aletheia.reconcile.declaration import loading
+from aletheia.reconcile.declaration import loading, private_sources
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.personal import EXCLUDE
 from aletheia.reconcile.request import NO_RESOURCE, Place, Request, Selection
-from aletheia.reconcile.scope import Scope
+from aletheia.reconcile.scope import PERSONAL, Scope
 from aletheia.reconcile.tasks import copies, proposals
 from aletheia.reconcile.writing import applying, plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources import masking
 from aletheia.resources.errors import AletheiaError, suggest
-from aletheia.resources.values import Field, dotted, lookup, same
+from aletheia.resources.values import ABSENT, Field, dotted, lookup, same
 
 _NO_WAY = "the declaration has no way to say this"
 _IS_SWITCH = "it only switches something off; `aletheia apply` puts it back"
+_IS_PRIVATE = (
+    "git ignores that file and would commit {}; to share the edit, make it in the declaration or "
+    f"the source, with ${{{{NAME}}}} for any key; to keep it yours, put it in {PERSONAL}"
+)
 
 
 class Pulled(NamedTuple):
@@ -136,6 +141,7 @@ class _Pulling:
         for (kind, host), group in groups.items():
             kinds.named(kind).pull(self._draft, self._loaded.provider(host), group)
         self._leave_included()
+        self._leave_private()
         handled = {self._place(proposal.copy) for proposal in self._draft.proposals}
         handled |= {self._place(left.copy) for left in self._draft.left}
         for seen in self._observed:
@@ -165,6 +171,42 @@ class _Pulling:
                     f"or set the key in a table [{proposals.title(left.entry)}] of your own"
                 )
                 self._draft.left[position] = left._replace(reason=reason)
+
+    def _leave_private(self) -> None:
+        """What was typed into a file that git ignores stays out of those that it would commit."""
+        workspace, flows = self._inventory.workspace, self._flows(self._draft.proposals)
+        ignored = private_sources.ignored(workspace, {copy.desired.file for copy, _ in flows})
+        shared = workspace.committed(target for c, target in flows if c.desired.file in ignored)
+        barred: dict[tuple[Path, str], Path] = {}
+        for copy, target in flows:
+            if copy.desired.file in ignored and target in shared:
+                barred.setdefault((copy.desired.file, copy.entry[0]), target)
+        # A removal may be one half of an edit, so it stays with the other half.
+        proposed, self._draft.proposals = self._draft.proposals, []
+        for proposal in proposed:
+            if reached := barred.get((proposal.copy.desired.file, proposal.copy.entry[0])):
+                reason = _IS_PRIVATE.format(workspace.label(reached))
+                self._draft.leave(proposal.copy, proposal.entry, reason)
+            else:
+                self._draft.proposals.append(proposal)
+
+    def _flows(self, proposed: Iterable[Proposal]) -> list[tuple[Copy, Path]]:
+        """Each copy that gives new text, with each file of the project that would get it."""
+        scope, real = self._inventory.scope, self._inventory.reader.real
+        if scope.root is None:
+            return []  # what a home's dotfiles leave out is no more private than the rest
+        files: dict[EntryKey, dict[Path, None]] = {}
+        for desired in self._inventory.desired:
+            if desired.file.is_relative_to(scope.root):
+                for entry in desired.entries:
+                    files.setdefault(entry, {})[real(desired.file)] = None
+        flows: dict[object, tuple[Copy, Path]] = {}
+        for copy, entry, place, value, _ in proposed:
+            if value is not ABSENT and not isinstance(value, bool):
+                own = place if isinstance(place, Path) else real(scope.declaration)
+                for target in (own, *files.get(entry, ())):
+                    flows[copy.desired.file, copy.entry[0], target] = copy, target
+        return list(flows.values())
 
     def _author(self, copy: Copy) -> str:
         """Of the hosts that share a file, one in whose dialect it is."""
@@ -208,6 +250,7 @@ class _Pulling:
             overruled=frozenset(self._place(p.copy) for p in self._draft.proposals),
             amend=partial(proposals.amend, self._loaded.document.raw, taken),
             sources=tuple(proposals.writes(taken, inventory.reader)),
+            taken=tuple((copy.desired.file, target) for copy, target in self._flows(taken)),
         )
         spared = set(self._undone(request, taken))
         for seen in self._observed:

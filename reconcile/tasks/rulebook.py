@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from aletheia.providers import hosts as built_in
 from aletheia.providers.declarations import Rule
 from aletheia.providers.kinds.draft import unused
-from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.declaration import amending, loading, private_sources
 from aletheia.reconcile.gathering import synced
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request, Selection
@@ -134,14 +135,19 @@ def found_in(scope: Scope, user: Scope, hosts: Sequence[str]) -> list[str]:
     workspace = scope.workspace(reader)
     found: list[str] = []
     loading.check_hosts(hosts, built_in.IDS)
+    paths: list[Path] = []
     for provider in map(built_in.built_in, hosts or built_in.IDS):
-        spec = provider.instructions(workspace)
-        for path in provider.paths(workspace, spec.places) if spec else ():
-            try:
-                scope.confine(reader.real(path))
-                raw = reader.snapshot(path).raw if reader.is_file(path) else None
-                found += bullets.rules(decode(raw or b"").removeprefix("\ufeff"))
-            except AletheiaError as error:
-                raise error.at(workspace.label(path)) from None
+        if spec := provider.instructions(workspace):
+            paths += provider.paths(workspace, spec.places)
+    # A dotfiles repository would commit what the project keeps out of git.
+    is_shared = scope.root and workspace.committed([reader.real(user.declaration)])
+    private = private_sources.ignored(workspace, paths) if is_shared else {}
+    for path in (path for path in paths if path not in private):
+        try:
+            scope.confine(reader.real(path))
+            raw = reader.snapshot(path).raw if reader.is_file(path) else None
+            found += bullets.rules(decode(raw or b"").removeprefix("\ufeff"))
+        except AletheiaError as error:
+            raise error.at(workspace.label(path)) from None
     known = set(map(plain, texts(user).values()))
     return [text for text in dict.fromkeys(found) if plain(text) not in known]

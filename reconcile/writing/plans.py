@@ -63,6 +63,10 @@ def _settled(request: Request, reader: Reader | None) -> Plan:
             raise unsettled
         # The run itself can change which files a host reads. Choose them as the next run would.
         inventory = inventories.of(request, inventory.reader, ahead)
+    if plan.work.writes and not plan.refusal:
+        from aletheia.reconcile.writing import privacy
+
+        privacy.check(inventory, plan)
     return plan
 
 

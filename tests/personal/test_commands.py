@@ -28,7 +28,12 @@ def test_destroy_takes_out_both_and_gives_back_the_exclude_file(box):
     assert box.apply().text.count("Restart") == 1
     box.destroy("--host", "opencode")
     assert "/CLAUDE.local.md" in box.read(EXCLUDE)
-    assert "git will no longer ignore it" in box.destroy().err
+    box.destroy()
+    assert f"/{LOCAL}" in box.read(EXCLUDE)
+    assert "/CLAUDE.local.md" not in box.read(EXCLUDE)
+    box.path(LOCAL).unlink()
+    box.destroy()
+    del before[f"project/{LOCAL}"]
     assert files(box) == before
 
 

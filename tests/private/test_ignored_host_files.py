@@ -79,6 +79,19 @@ def test_a_new_clone_keeps_what_its_ignored_file_had_first(box):
     assert "conflict" in mate.refused("apply", "--yes")
 
 
+def test_what_was_there_first_outlasts_a_teammates_removal(box):
+    repository(box, ".claude/")
+    declared(box, "claude-code", ALLOW + DENY)
+    mate = clone(box)
+    mate.write(SETTINGS, {"permissions": {"deny": ["Bash(git push *)"]}})
+    mate.apply()
+    assert git(mate, "status", "--porcelain") == ""
+    declared(box, "claude-code", ALLOW)
+    follow(box, mate)
+    mate.apply()
+    assert mate.data(SETTINGS)["permissions"]["deny"] == ["Bash(git push *)"]
+
+
 def test_a_lost_data_folder_does_not_make_our_entries_the_users(box):
     repository(box, ".claude/")
     declared(box, "claude-code", ALLOW)

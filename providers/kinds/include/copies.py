@@ -46,8 +46,10 @@ def add(desired_state: DesiredState, sources: Iterable[Included]) -> None:
             value = WholeFile.value(raw, executable=bool(mode & stat.S_IXUSR))
             file = folder / path.relative_to(source.folder)
             copy = Desired("include", source.name, readers, file, WholeFile(()), value)
-            is_private = not (source.commit or mode & (stat.S_IRGRP | stat.S_IROTH))
-            desired_state.add(evolve(copy, mask=0o700) if is_private else copy)
+            if not (workspace.project or source.commit) and workspace.is_ignored(path):
+                copy = evolve(copy, is_private=not files.is_private(workspace, source))
+            is_closed = not (source.commit or mode & (stat.S_IRGRP | stat.S_IROTH))
+            desired_state.add(evolve(copy, mask=0o700) if is_closed else copy)
 
 
 def _named(
@@ -65,7 +67,9 @@ def _named(
             raise EntryError(desired.entries[0], error.code, error.cause, error.remedy)
         # Prose may speak of a file, such as `.env`, that was never meant to be handed on.
         is_hidden = path == "." or (not is_run and "/." in f"/{path}")
-        yield "" if is_hidden or not workspace.disk.exists(source.folder / path) else path
+        file = source.folder / path
+        is_there = workspace.disk.exists(file) and not files.is_left_out(workspace, source, file)
+        yield path if is_there and not is_hidden else ""
 
 
 def _texts(value: Value) -> Iterator[str]:

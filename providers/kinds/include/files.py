@@ -60,8 +60,25 @@ def confine(workspace: Workspace, source: Included, path: Path) -> None:
         raise _too_large(source, f"folders more than {MAX_DEPTH} deep")
 
 
+def is_private(workspace: Workspace, source: Included) -> bool:
+    """Does git ignore all of it? That says nothing of a fetched one, in our data folder."""
+    return not source.commit and "." in workspace.ignored_in(source.root)
+
+
+def is_left_out(workspace: Workspace, source: Included, path: Path) -> bool:
+    """A clone lacks what git ignores in a folder, so a team's declaration does without it too."""
+    return (
+        workspace.is_shared
+        and not source.commit
+        and workspace.disk.stays_within(path, [source.root])
+        and path != source.root
+        and workspace.is_ignored(path)
+        and not is_private(workspace, source)
+    )
+
+
 def names(workspace: Workspace, source: Included, folder: Path) -> list[str]:
-    """What a folder holds, if it is one, without what is hidden."""
+    """What a folder holds, if it is one, without what is hidden or left out."""
     try:
         confine(workspace, source, folder)
         found = workspace.disk.names(folder) if workspace.disk.is_dir(folder) else []
@@ -71,12 +88,13 @@ def names(workspace: Workspace, source: Included, folder: Path) -> list[str]:
         raise AletheiaError("unreadable", cause, remedy, file=file) from None
     except AletheiaError as error:
         raise error.at(label(workspace, source, folder)) from None
-    return [name for name in found if not name.startswith(".") and name != "__pycache__"]
+    shown = (name for name in found if not name.startswith(".") and name != "__pycache__")
+    return [name for name in shown if not is_left_out(workspace, source, folder / name)]
 
 
 def walk(workspace: Workspace, source: Included, path: Path) -> Iterator[Path]:
     """The files at or below a path."""
-    waiting = [path]
+    waiting = [] if is_left_out(workspace, source, path) else [path]
     for _ in range(2 * MAX_FILES):  # links can make a few folders look like very many
         if not waiting:
             return
@@ -88,9 +106,11 @@ def walk(workspace: Workspace, source: Included, path: Path) -> Iterator[Path]:
 
 
 def read(workspace: Workspace, source: Included, path: Path) -> bytes | None:
-    """Every file of a source is read through this. None if it is not there."""
+    """Every file of a source is read through this. None if it is not there, or left out."""
     try:
         confine(workspace, source, path)
+        if is_left_out(workspace, source, path):
+            return None
         raw = workspace.disk.snapshot(path)[1]
         if raw and path not in source.sizes:
             if len(source.sizes) >= MAX_FILES or sum(source.sizes.values()) + len(raw) > MAX_BYTES:

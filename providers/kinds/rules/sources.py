@@ -36,19 +36,19 @@ class Sources:
         #: For each rule, the hosts that need no copy, whichever files are written.
         self.having: dict[str, set[str]] = {name: set() for name in rules}
         #: For each rule, the hosts that read its file as things are.
-        self._readers: dict[str, set[str]] = {}
+        self.readers: dict[str, set[str]] = {}
         for name, file in self.files.items():
             rule, existing = self.rules[name], levels[rules[name].dir].existing
             self.having[name] = {host for host in in_folders if file in in_folders[host]}
-            self._readers[name] = set(self.having[name])
+            self.readers[name] = set(self.having[name])
             for view in existing.views:
                 loaded = view.loads(existing.present)
-                self._readers[name] |= {view.host} if file in loaded else set()
+                self.readers[name] |= {view.host} if file in loaded else set()
                 if not links.without_imports(workspace, rule, loaded).text:
                     self.having[name].add(view.host)
             if not rule.text:
                 self.having[name] = set(desired_state.providers)
-            for host in filter(rule.is_for, self._readers[name] if rule.is_rescoped else ()):
+            for host in filter(rule.is_for, self.readers[name] if rule.is_rescoped else ()):
                 how = f"reads {self._label(name)} where it lies, so `globs` does not limit it"
                 desired_state.differs("rules", name, host, how)
         self._serve_repeats()
@@ -72,9 +72,9 @@ class Sources:
         passed: set[str] = set()
         for name, repeats in self._repeats():
             rule = self.rules[name]
-            for host in sorted(self._desired_state.providers.keys() - self._readers[name]):
+            for host in sorted(self._desired_state.providers.keys() - self.readers[name]):
                 given = (o for o in repeats if o in passed and host not in self.having[o])
-                own = (o for o in repeats if host in self._readers[o])
+                own = (o for o in repeats if host in self.readers[o])
                 other = next((o for o in (*own, *given) if self.rules[o].is_for(host)), None)
                 if other and rule.is_for(host):
                     self.having[name].add(host)

@@ -52,13 +52,12 @@ def _within_limits(draft: PullDraft, folder: Path, copies: Iterable[Copy]) -> li
 
 def _added(draft: PullDraft, main: Copy, folder: Path, known: set[Path]) -> Iterator[Copy]:
     disk = draft.workspace.disk
-    for name in disk.names(folder):
-        path = folder / name
-        if name in loading.LITTER or _BACKUP in name or path in known:
-            continue
+    names = (name for name in disk.names(folder) if name not in loading.LITTER)
+    new = [folder / name for name in names if _BACKUP not in name and folder / name not in known]
+    for path in _not_ignored(draft, main, new):
         copy = Copy(evolve(main.desired, file=path, value=ABSENT), WholeFile(()), ABSENT)
         with draft.attempt(copy, main.entry):
-            if disk.real(path) != disk.real(folder) / name:
+            if disk.real(path) != disk.real(folder) / path.name:
                 raise UnsupportedError("it is a link")
             if disk.is_dir(path):
                 yield from _added(draft, main, path, known)
@@ -67,6 +66,26 @@ def _added(draft: PullDraft, main: Copy, folder: Path, known: set[Path]) -> Iter
                 yield copy._replace(
                     value=WholeFile.value(disk.snapshot(path)[1] or b"", executable=runs)
                 )
+
+
+def _not_ignored(draft: PullDraft, main: Copy, paths: list[Path]) -> list[Path]:
+    """Without what git ignores in the copy or would in the source, unless it ignores them whole."""
+    workspace, top = draft.workspace, main.desired.file.parent
+    source = draft.loaded("skills")[main.entry[1]].folder
+    if not (workspace.is_shared and source and paths):
+        return paths
+    if "SKILL.md" not in workspace.ignored_in(top):
+        paths = [path for path in paths if path.name not in workspace.ignored_in(path.parent)]
+    if "SKILL.md" in workspace.ignored_in(source):
+        return paths
+    places = {}
+    for path in paths:
+        if not workspace.disk.is_dir(path):
+            places[path] = source / path.relative_to(top)
+        elif not workspace.disk.is_dir(place := source / path.relative_to(top)):
+            places[path] = place / "SKILL.md"  # only so can git tell that it will be a folder
+    ignored = workspace.ignored(places.values())
+    return [path for path in paths if places.get(path) not in ignored]
 
 
 def _pull_file(draft: PullDraft, copy: Copy, name: Path) -> None:

@@ -35,7 +35,9 @@ class SourceFolder:
     def has(self, name: str) -> bool:
         """A link that leads outside counts, so that it is refused and not passed over."""
         disk, path = self.workspace.disk, self.path(name)
-        return not disk.stays_within(path, [self.source.root]) or disk.exists(path)
+        if not disk.stays_within(path, [self.source.root]):
+            return True
+        return disk.exists(path) and not files.is_left_out(self.workspace, self.source, path)
 
     def names(self, name: str) -> list[str]:
         return files.names(self.workspace, self.source, self.path(name))
