@@ -8,6 +8,7 @@ DENY = '[permissions.p]\neffect = "deny"\nshell = ["git push"]\n'
 ALLOW_GIT = '[permissions.g]\neffect = "allow"\nshell = ["git"]\n'
 HOOK = '[hooks.h]\nevent = "before_tool"\ncommand = "./check"\n'
 AGENT = '[agents.rev]\ndescription = "Reviews"\ntext = "Review the change."\n'
+SERVER = '[mcp.db]\ncommand = "db-mcp"\n'
 SIX = "claude-code codex copilot gemini-cli opencode qwen-code"
 
 
@@ -86,11 +87,53 @@ def test_an_allow_that_overrules_a_deny_is_listed(box, theirs, ours):
     assert found.endswith("was denied, and will be allowed")
 
 
-def test_an_agent_that_overrules_a_deny_is_listed(box):
+def test_an_agent_that_overrules_the_users_deny_is_listed(box):
+    box.write("opencode.json", {"permission": {"bash": {"git push *": "deny"}}})
+    box.declare("opencode", AGENT + 'override.opencode.permission.bash = "allow"')
+    assert weakens(box) == ["opencode: git push was denied, and will be allowed for the agent rev"]
+
+
+def test_a_declared_deny_is_held_against_an_agent_by_the_guard(box):
     agent = AGENT + 'override.opencode.permission.bash = "allow"\n'
-    assert change(box, "opencode", DENY, DENY + agent) == [
-        "opencode: git push was denied, and will be allowed for the agent rev"
-    ]
+    assert change(box, "opencode", DENY, DENY + agent) == []
+    box.apply()
+    assert "shell=git push" in box.read(".opencode/plugins/aletheia.js")
+    box.run("verify")
+    box.declare("opencode", DENY)
+    assert weakens(box, "apply", "--yes") == []
+    assert not box.path(".opencode").exists()
+
+
+def test_a_setting_that_switches_hooks_off_weakens_them(box):
+    (found,) = change(
+        box, "claude-code", HOOK, "settings.claude-code.disableAllHooks = true\n" + HOOK
+    )
+    assert found.startswith("claude-code: the hook `check` could block")
+
+
+@pytest.mark.parametrize(
+    ("host", "setting", "key"),
+    [
+        ("claude-code", "disableAllHooks = true", "disableAllHooks"),
+        ("claude-code", 'disabledMcpjsonServers = ["db"]', "disabledMcpjsonServers"),
+        ("claude-code", 'enabledPlugins."a@b" = false', "enabledPlugins.a@b"),
+        ("gemini-cli", 'tools.exclude = ["web_fetch"]', "tools.exclude"),
+        ("gemini-cli", 'mcp.allowed = ["other"]', "mcp.allowed"),
+        ("codex", 'web_search = "disabled"', "web_search"),
+        ("opencode", "tools.bash = false", "tools.bash"),
+    ],
+)
+def test_a_switch_that_goes_is_listed(box, host, setting, key):
+    change(box, host, f"settings.{host}.{setting}\n{SERVER}", SERVER)
+    found = box.run("plan", "--json").json["weakens"]
+    assert [(item["kind"], item["what"]) for item in found] == [("switch", key)]
+
+
+@pytest.mark.parametrize("limit", ["enabled = false", 'disabled_tools = ["drop"]'])
+def test_a_servers_own_switch_is_listed_unless_the_server_goes_too(box, limit):
+    assert len(change(box, "codex", f"{SERVER}override.codex.{limit}", SERVER)) == 1
+    box.declare("codex")
+    assert weakens(box) == []
 
 
 def test_a_setting_that_hides_the_users_policies_is_listed(box):
@@ -178,12 +221,8 @@ def test_an_addition_is_not_blamed_for_an_earlier_edit(box):
 
 
 def test_a_new_include_that_would_weaken_is_refused(box):
-    box.declare("opencode", DENY)
+    box.declare("claude-code", HOOK)
     box.apply()
-    box.write(
-        "base/aletheia.toml",
-        '[settings.opencode.permission."bash*"]\n"git *" = "allow"\n'
-        '[settings.opencode.agent.build.permission]\nbash = "allow"',
-    )
+    box.write("base/aletheia.toml", "settings.claude-code.disableAllHooks = true")
     said = box.refused("add", "include", "base", "./base", "--yes")
-    assert "git push was denied, and will be allowed" in said
+    assert "the hook `check` could block a tool call, and will no longer run" in said

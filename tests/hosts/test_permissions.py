@@ -146,13 +146,29 @@ AGENT = "---\ndescription: Builds.\ntools:\n  bash: true\n---\nBuild.\n"
         ("kilo", {".kilo/kilo.jsonc": {}, ".kilocode/kilo.json": LOOSE}, False),
     ],
 )
-def test_explain_knows_when_another_file_overrules_a_deny(lab, host, files, wins):
+def test_a_deny_holds_where_another_file_overrules_it(lab, host, files, wins):
     for name, content in files.items():
         lab.write(name, content)
     apply(lab, [host], '[permissions.careful]\neffect = "deny"\nshell = ["touch no"]')
     lab.turn(host, shell(host, "touch no"), shell(host, "touch yes"))
-    assert (exists(lab, "no"), exists(lab, "yes")) == (wins, True)
-    assert ("win over it" in lab.aletheia("explain").output) == wins
+    said = lab.aletheia("explain").output
+    assert ("win over it" in said) == wins
+    is_held = not wins or "through a hook too" in said
+    assert (exists(lab, "no"), exists(lab, "yes")) == (not is_held, True)
+    if host == "opencode" and wins:
+        (lab.project / ".opencode/plugins/aletheia.js").unlink()
+        lab.turn(host, shell(host, "touch no"))
+        assert exists(lab, "no")
+
+
+def test_in_opencode_ones_own_deny_outlives_a_projects_allow(lab):
+    lab.write("~/.config/opencode/opencode.json", {"permission": {"bash": {"touch no *": "deny"}}})
+    apply(lab, ["opencode"], '[permissions.routine]\neffect = "allow"\nshell = ["touch"]')
+    lab.turn("opencode", shell("opencode", "touch no"), shell("opencode", "touch yes"))
+    assert (exists(lab, "no"), exists(lab, "yes")) == (False, True)
+    (lab.project / ".opencode/opencode.json").unlink()
+    lab.turn("opencode", shell("opencode", "touch no"))
+    assert exists(lab, "no")
 
 
 def test_in_opencode_the_teams_deny_outlives_a_personal_allow(lab):

@@ -1,11 +1,13 @@
 """What every form of rules can do. This class itself is the form of a host that has none."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import ClassVar, NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers.declarations import Effect
 from aletheia.providers.desired import Desired, UnsupportedError
@@ -61,6 +63,16 @@ class Claim(NamedTuple):
     rule: NativeRule
     #: It is from `override`, and so means what it means to the host.
     is_own: bool = False
+
+
+@frozen
+class Overruling:
+    """A rule of the user's that the host applies after a declared one, wherever that is put."""
+
+    claim: Claim
+    rule: NativeRule
+    #: The agent whose rule it is, if any.
+    agent: str
 
 
 class Form:
@@ -141,6 +153,10 @@ class Form:
 
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
         """After `place`: each entry that does not hold as the files stand, and why."""
+        yield from ()
+
+    def overruled(self, claims: Sequence[Claim], coming: Iterable[Desired]) -> Iterator[Overruling]:
+        """`coming` are the resources that the other kinds have come to."""
         yield from ()
 
     def desired(self, name: str, file: Path, resource: Resource, value: Value) -> Desired:

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from aletheia.providers.kinds.permissions.form import (
     Claim,
     Form,
     NativeRule,
+    Overruling,
     Spelling,
     blurred,
     portable,
@@ -55,8 +56,10 @@ class OrderedForm(Form):
         table = lookup(data, self.dialect.key)
         found: dict[tuple[str, ...], Value] = {(): table}
         for tool, value in table.items() if isinstance(table, dict) else ():
-            is_table = isinstance(value, dict)
-            found |= {(tool, p): w for p, w in value.items()} if is_table else {(tool,): value}
+            if isinstance(value, dict):  # in an agent's YAML, a key may be a number
+                found |= {(str(tool), str(pattern)): word for pattern, word in value.items()}
+            else:
+                found[str(tool),] = value
         rules = {k: self.effects[w] for k, w in found.items() if str(w) in self.effects}
         plain = {_plain(keys): effect for keys, effect in rules.items()}
         for rank, (keys, effect) in enumerate(rules.items(), _FILE * self._position(file)):
@@ -159,7 +162,9 @@ class OrderedForm(Form):
             placed = rule._replace(rank=ranks[rule.place] if is_settled else last)
             for other in (o for o in foreign if o.file == rule.file and o.cancels(placed)):
                 yield name, f"lets your later rule `{other.own}` win over it"
-        yield from overruling.caveats(self, self._merged, claims)
+
+    def overruled(self, claims: Sequence[Claim], coming: Iterable[Desired]) -> Iterator[Overruling]:
+        return overruling.find(self, self._merged, claims, coming)
 
     def _position(self, file: Path) -> int:
         return self._merged.index(file) if file in self._merged else 0

@@ -1,15 +1,18 @@
 """What a host of the `ordered` form applies after a rule's file: later files, and agents' rules.
 
-These are the user's, so a declared rule that they cancel is reported and not moved.
+These are the user's, and stay as they are. A deny that they cancel goes through the guard too.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from attrs import frozen
+
 from aletheia.providers import kinds
-from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.agents import KIND as AGENTS
-from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule
+from aletheia.providers.kinds.kind import Found
+from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS
 from aletheia.resources.values import Table
 
@@ -17,28 +20,35 @@ from aletheia.resources.values import Table
 _EDITING = ("write", "patch", "multiedit")
 
 
-def caveats(
-    form: Form, merged: Sequence[Path], claims: Sequence[Claim]
-) -> Iterator[tuple[str, str]]:
-    """Each entry that is overruled, and by what. `merged` has the files, the last one winning."""
+@frozen
+class _Later:
+    file: Path
+    #: Empty for the rules of the file itself.
+    agent: str
+    rules: Sequence[NativeRule]
+
+
+def find(
+    form: Form, merged: Sequence[Path], claims: Sequence[Claim], coming: Iterable[Desired]
+) -> Iterator[Overruling]:
+    """`merged` has the files, the last one winning. `coming` are the resources of other kinds."""
     workspace = form.workspace
     limits = [claim for claim in claims if claim.rule.effect != "allow" and not claim.is_own]
     if not limits:
         return
     configs = {file: workspace.data(file, form.syntax) for file in (*merged, *form.sources())}
-    rules = {file: list(form.read(file, configs[file])) for file in merged}
-    agents = [(name, rules_of(form, keys)) for name, keys in _agents(form, list(configs.values()))]
-    freed: dict[str, set[str]] = {}
-    for name, rule, _ in limits:
-        for file in merged[merged.index(rule.file) + 1 :] if rule.file in merged else ():
-            if other := _cancelling(rule, rules[file]):
-                where = workspace.label(file)
-                yield name, f"lets your later rule `{other.own}` in {where} win over it"
-        freed.setdefault(name, set()).update(n for n, own in agents if _cancelling(rule, own))
-    for name, names in freed.items():
-        if names:
-            more = f" and {len(names) - 1} more" * (len(names) > 1)
-            yield name, f"lets the permissions of your agent `{min(names)}`{more} win over it"
+    files = [_Later(file, "", list(form.read(file, configs[file]))) for file in merged]
+    agents = [
+        agent
+        for agent in _agents(form, configs, coming)
+        if any(rule.effect != "deny" for rule in agent.rules)
+    ]
+    for claim in limits:
+        rule = claim.rule
+        start = merged.index(rule.file) + 1 if rule.file in merged else len(merged)
+        for later in (*files[start:], *agents):
+            if other := _cancelling(rule, later.rules):
+                yield Overruling(claim, other._replace(file=later.file), later.agent)
 
 
 def _cancelling(rule: NativeRule, later: Sequence[NativeRule]) -> NativeRule | None:
@@ -60,13 +70,19 @@ def configured(config: Table) -> dict[str, Table]:
     return {name: keys for name, keys in tables.items() if isinstance(keys, dict)}
 
 
-def _agents(form: Form, configs: Sequence[Table]) -> Iterator[tuple[str, Table]]:
-    """The name and the settings of each agent, in a config or in a file of its own."""
-    for config in configs:
-        yield from configured(config).items()
-    for found in kinds.discover_readable(AGENTS, form.workspace, form.provider, lambda _: None):
+def _agents(form: Form, configs: dict[Path, Table], coming: Iterable[Desired]) -> Iterator[_Later]:
+    """Those in a config, and those in files of their own as this run will leave them."""
+    for file, config in configs.items():
+        yield from (_Later(file, n, rules_of(form, keys)) for n, keys in configured(config).items())
+    workspace, host = form.workspace, form.provider.id
+    there = kinds.discover_readable(AGENTS, workspace, form.provider, lambda _: None)
+    files = {found.file: found for found in there}
+    for new in coming:
+        if new.kind == AGENTS.name and host in new.hosts:
+            files[new.file] = Found(new.kind, new.name, host, new.file, new.resource, new.value)
+    for file, found in files.items():
         try:
-            yield found.name, AGENTS.content(form.workspace, found).keys
+            yield _Later(file, found.name, rules_of(form, AGENTS.content(workspace, found).keys))
         except UnsupportedError:
             continue  # the host does not load it either
 

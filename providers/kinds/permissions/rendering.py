@@ -1,15 +1,17 @@
 """All the declared permissions of one host. They are decided together, since one limits another."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from aletheia.providers import hosts
 from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import DesiredState, EntryError, UnsupportedError
 from aletheia.providers.kinds.permissions import guarding
-from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule
+from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, clauses
 from aletheia.providers.provider import Provider
 from aletheia.resources.errors import suggest
+from aletheia.resources.resource import Resource
 
 _SHOWN = 3
 
@@ -23,6 +25,8 @@ class HostPermissions:
         self.form = Form.of(desired_state.workspace, provider)
         self.declared = {clause for entry in self.entries.values() for clause in clauses(entry)}
         self.claims: list[Claim] = []
+        #: The item that each portable rule is for.
+        self.clauses: dict[tuple[Path, Resource], Clause] = {}
         #: What is to be denied or asked about and has no rule here, each with its words.
         self.holes: list[tuple[Reach, str]] = []
         #: For each entry, what this host can only say more broadly.
@@ -39,6 +43,45 @@ class HostPermissions:
             self.desired_state.add(desired)
         for name, how in self.form.caveats(self.claims):
             self._differs(name, how, warn=True)
+        overruled: dict[str, list[Overruling]] = {}
+        for found in self.form.overruled(self.claims, self.desired_state):
+            overruled.setdefault(found.claim.name, []).append(found)
+        for name, own in overruled.items():
+            self._hold(name, own)
+
+    def _hold(self, name: str, overruled: list[Overruling]) -> None:
+        """No rule of the host's can cancel the guard."""
+        workspace, hooks = self.desired_state.workspace, self.provider.hooks
+        held = self._worth_guarding(overruled) if hooks and hooks.files.of(workspace) else []
+        if guarded := list(dict.fromkeys(self.clauses[one.claim.rule.place] for one in held)):
+            for desired in guarding.render(self.desired_state, self.provider, name, guarded):
+                self.desired_state.add(desired)
+        winners = {
+            f"your later rule `{found.rule.own}` in {workspace.label(found.rule.file)}": None
+            for found in overruled
+            if not found.agent
+        }
+        if agents := {found.agent for found in overruled if found.agent}:
+            more = f" and {len(agents) - 1} more" if len(agents) > 1 else ""
+            winners[f"the permissions of your agent `{min(agents)}`{more}"] = None
+        remedy = f", so it gets {_listed(guarded)} through a hook too" if guarded else ""
+        for winner in winners:
+            self._differs(name, f"lets {winner} win over it{remedy}", warn=True)
+
+    def _worth_guarding(self, overruled: list[Overruling]) -> list[Overruling]:
+        """Not a rule that was there first, nor one to which the user has made an exception."""
+        workspace, found = self.desired_state.workspace, []
+        for one in overruled:
+            ours, theirs = one.claim.rule, one.rule
+            is_meant = ours.calls and theirs.calls and ours.calls.covers(theirs.calls)
+            if ours.effect == "deny" and not (is_meant or self._is_users(ours)):
+                found.append(one)
+        is_personal = workspace.label(self.form.file) == self.provider.personal.settings
+        if is_personal or not (found and workspace.project):
+            return found
+        # The team's files must be the same on a machine that lacks one person's.
+        private = workspace.ignored({one.rule.file for one in found})
+        return [one for one in found if one.rule.file not in private]
 
     def _entry(self, name: str, entry: Permission, own: list[NativeRule]) -> None:
         self.claims += [Claim(name, rule, is_own=True) for rule in own]
@@ -47,12 +90,13 @@ class HostPermissions:
         left: dict[str, list[Clause]] = {}
         for clause in dict.fromkeys(clauses(entry)):
             try:
-                self.claims += [Claim(name, rule) for rule in self._rules(name, entry, clause)]
+                rules = self._rules(name, entry, clause)
+                self.claims += [Claim(name, rule) for rule in rules]
+                self.clauses |= {rule.place: clause for rule in rules}
                 said.append(clause)
             except UnsupportedError as reason:
-                self.holes += [(clause.reach, f"{clause} of permissions.{name}")] * (
-                    entry.effect != "allow"
-                )
+                if entry.effect != "allow":
+                    self.holes.append((clause.reach, f"{clause} of permissions.{name}"))
                 is_guarded = guarding.takes(self.desired_state.workspace, self.provider, clause)
                 (guarded if is_guarded else left.setdefault(str(reason), [])).append(clause)
         if broader := self.broader.get(name):
