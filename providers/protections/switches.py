@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TypeAlias
 
 from aletheia.providers import kinds, switches
 from aletheia.providers.kinds.mcp import native_fields
@@ -16,6 +17,8 @@ from aletheia.resources.values import KeyPath, Table, Value, dotted, flatten
 #: A host has more switches than its data lists. These are the ways in which they are named.
 _TURNS_OFF = re.compile(r"(?i)disable|exclude|denied|blocked")
 _TURNS_ON = re.compile(r"(?i)enable|(features|tools)$")
+#: The file that has a switch, its key, and the sentence that says what becomes of it.
+_Loss: TypeAlias = tuple[Path, KeyPath, str]
 
 
 def read(setup: Setup, kind: str = "") -> list[Off]:
@@ -24,15 +27,12 @@ def read(setup: Setup, kind: str = "") -> list[Off]:
 
 
 def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator[Weakening]:
-    found = [*_of_entries(before, after, written), *_of_tools(before, after, written)]
+    found = [*_of_entries(before, after), *_of_tools(before, after, written)]
     for file, key, sentence in (*found, *_of_settings(before, after, written)):
         yield Weakening(before.provider.id, "switch", dotted(key), before.label(file), sentence)
 
 
-_Loss = tuple[Path, KeyPath, str]
-
-
-def _of_entries(before: Setup, after: Setup, written: Collection[Path]) -> Iterator[_Loss]:
+def _of_entries(before: Setup, after: Setup) -> Iterator[_Loss]:
     old = [off for off in read(before) if not _is_permission(before, off)]
     if not old:
         return
@@ -48,13 +48,12 @@ def _of_entries(before: Setup, after: Setup, written: Collection[Path]) -> Itera
             if names and not has.keys() & names:
                 continue  # the server goes with its switch
         key = tuple(part for part in off.key if isinstance(part, str))
-        what = "something" if off.but else "all" if off.item == EVERY else off.item
-        if what == off.item:
-            yield off.file, key, f"{what} was switched off by `{dotted(key)}`, and will be on"
+        sort = "servers" if off.kind == "mcp" else off.kind
+        if off.but:
+            yield off.file, key, f"`{dotted(key)}` left only some {sort} on, and more will be"
         else:
-            sort = "servers" if off.kind == "mcp" else off.kind
-            will = "will be less so" if off.but else "will be on"
-            yield off.file, key, f"{sort} were switched off by `{dotted(key)}`, and {will}"
+            what = f"all {sort} were" if off.item == EVERY else f"{off.item} was"
+            yield off.file, key, f"{what} switched off by `{dotted(key)}`, and will be on"
 
 
 def _is_permission(setup: Setup, off: Off) -> bool:
@@ -121,7 +120,7 @@ def _of_settings(before: Setup, after: Setup, written: Collection[Path]) -> Iter
     new = _other_switches(after) if old else {}
     for (key, item), file in old.items():
         if (key, item) not in new:
-            sentence = f"`{dotted(key)}` switched {item or 'something'} off, and will no longer"
+            sentence = f"{item or 'something'} was switched off by `{dotted(key)}`, and will be on"
             yield file, key, sentence
 
 
@@ -134,19 +133,19 @@ def _settings(setup: Setup) -> Iterator[tuple[Path, Table]]:
 
 
 def _other_switches(setup: Setup) -> dict[tuple[KeyPath, str], Path]:
-    provider, found = setup.provider, dict[tuple[KeyPath, str], Path]()
-    parts = (provider.mcp, provider.hooks)
-    known = [switch.key for switch in provider.switches if switch.key[1:] or not switch.key[:1]]
-    known = [key for key in known if key] + [part.key for part in parts if part]
-    listed = {switch.key for switch in provider.switches}
-    names = {off.key for off in read(setup)}
+    """Each one's key and, in a list, its item. Those of entries have been compared already."""
+    found: dict[tuple[KeyPath, str], Path] = {}
+    entries = {part.key[:1] for part in (setup.provider.mcp, setup.provider.hooks) if part}
+    known = read(setup)
+    keys, items = {off.key for off in known}, {(off.key[:-1], off.item) for off in known}
     for file, data in _settings(setup):
         for key, value in flatten(data).items():
-            if key in listed or key in names or any(key[: len(k)] == k for k in known):
+            if not key or key[:1] in entries or key in keys:
                 continue
-            if isinstance(value, list) and key and _TURNS_OFF.match(key[-1]):
-                found |= {(key, item): file for item in value if isinstance(item, str)}
-            elif key and _is_off(key, value):
+            if isinstance(value, list) and _TURNS_OFF.match(key[-1]):
+                names = (item for item in value if isinstance(item, str))
+                found |= {(key, name): file for name in names if (key, name) not in items}
+            elif _is_off(key, value):
                 found[key, ""] = file
             else:
                 found.pop((key, ""), None)
