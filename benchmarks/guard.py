@@ -1,6 +1,6 @@
 """The guard's speed, or its misses and false alarms.
 
-With no argument it times the line that Copilot runs, and exits 1 if that misses a target.
+With no argument it times the lines that Copilot and Codex run, and exits 1 if one misses a target.
 `FOLDER [tuned|fresh]` judges lines from the repositories in that folder, and needs shfmt. The
 second word chooses the calls in planted/calls.toml that are put into them.
 """
@@ -8,6 +8,7 @@ second word chooses the calls in planted/calls.toml that are put into them.
 import json
 import os
 import random
+import resource
 import sys
 import tempfile
 import tomllib
@@ -34,44 +35,66 @@ LINES_EACH = 100
 
 
 class Machine(measure.Install):
-    """Its PATH starts with the Python that the guard is compared with."""
+    """It gives CPU times. Its PATH starts with the Python that the guard is compared with."""
+
+    def run(self, argv, stdin=b""):
+        before = _cpu_time()
+        _, out = super().run(argv, stdin)
+        return _cpu_time() - before, out
 
     @property
     def env(self):
         return super().env | {"PATH": os.path.dirname(self.python) + os.pathsep + os.defpath}
 
 
+def _cpu_time():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def speed():
     with measure.installed() as install:
         machine = Machine(install.root)
-        entry = "".join(f"{subject} = {json.dumps(texts)}\n" for subject, texts in RULES.items())
-        declaration = f'hosts = ["copilot"]\n[permissions.careful]\neffect = "deny"\n{entry}'
-        (machine.project / "aletheia.toml").write_text(declaration)
-        machine.run([machine.program("aletheia"), "apply", "--yes"])
-        hooks = json.loads((machine.project / ".github/hooks/aletheia.json").read_bytes())
-        (hook,) = hooks["hooks"]["preToolUse"]
-        argv = ["bash", "-c", hook.get("bash") or hook["command"]]
-
-        def payload(line):
-            call = {"cwd": str(machine.project), "toolName": "bash", "toolArgs": {"command": line}}
-            return json.dumps(call).encode()
-
-        def timed(line, runs):
-            return machine.time(argv, lambda _run: payload(line), runs)
-
-        status = ["bash", "-c", '"$@" 2>&1; echo', "bash", *argv]
-        if b"git push" not in machine.run(status, payload(f"{USUAL}; git push"))[1]:
-            sys.exit("The hook did not stop a denied call, so its times mean nothing.")
-        usual = timed(USUAL, RUNS)
-        print(f"a usual line: {usual}")
-        is_missed = usual.ratio > START_UPS
+        is_missed = False
+        for host, argv in _applied(machine).items():
+            said = ["bash", "-c", '"$@" 2>&1; echo', "bash", *argv]
+            if b"**/.env" not in machine.run(said, _payload(machine, host, "cat .env"))[1]:
+                sys.exit("The hook did not stop a denied call, so its times mean nothing.")
+            usual = _timed(machine, host, argv, USUAL, RUNS)
+            print(f"a usual line, {host}: {usual}")
+            is_missed |= usual.ratio > START_UPS
         for name, parts in LONG.items():
-            small, large = (
-                timed(_long(*parts, size), 5).command for size in (SMALLER, 10 * SMALLER)
-            )
+            lines = (_long(*parts, size) for size in (SMALLER, 10 * SMALLER))
+            small, large = (_timed(machine, host, argv, line, 5).command for line in lines)
             print(f"{name}: {large / small:.1f} times as long at 200 KB ({large * 1000:.0f} ms)")
             is_missed |= large / small > GROWTH
     return is_missed
+
+
+def _applied(machine):
+    """Deny RULES. Gives the command that each host then runs."""
+    entry = "".join(f"{subject} = {json.dumps(texts)}\n" for subject, texts in RULES.items())
+    (machine.project / "aletheia.toml").write_text(
+        f'hosts = ["codex", "copilot"]\n[permissions.careful]\neffect = "deny"\n{entry}'
+    )
+    machine.run(["git", "init", "-q"])
+    machine.run([machine.program("aletheia"), "apply", "--yes"])
+    codex, copilot = (
+        json.loads((machine.project / name).read_bytes())["hooks"]
+        for name in (".codex/hooks.json", ".github/hooks/aletheia.json")
+    )
+    hooks = {"codex": codex["PreToolUse"][0]["hooks"][0], "copilot": copilot["preToolUse"][0]}
+    return {host: ["bash", "-c", h.get("bash") or h["command"]] for host, h in hooks.items()}
+
+
+def _payload(machine, host, line):
+    tool = "Bash" if host == "codex" else "bash"
+    call = {"cwd": str(machine.project), "tool_name": tool, "tool_input": {"command": line}}
+    return json.dumps(call).encode()
+
+
+def _timed(machine, host, argv, line, runs):
+    return machine.time(argv, lambda _run: _payload(machine, host, line), runs)
 
 
 def _long(start, piece, end, size):

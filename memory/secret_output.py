@@ -7,7 +7,7 @@ import re
 import shlex
 from fnmatch import fnmatchcase
 
-from aletheia.runtime import shell, utilities
+from aletheia.runtime import arguments, shell, wrappers
 from aletheia.scanner import names, programs
 
 _INTERPRETERS = ("python", "node", "deno", "bun", "ruby", "perl", "php", "awk", "gawk", "jq")
@@ -101,7 +101,7 @@ def _lists_variables(command: shell.Command) -> bool:
     if program == "printenv":
         return not (operands and _PUBLIC_VARIABLES.issuperset(operands))
     if program == "env":
-        return not utilities.started(command)
+        return not wrappers.started(command)
     if program == "set":
         return not args or (command.dialect == "cmd" and "=" not in "".join(args))
     if program in ("export", "declare", "typeset", "readonly"):
@@ -114,7 +114,7 @@ def _searches_without_names(command: shell.Command) -> bool:
     """Then a private file's lines cannot be told from the others."""
     if command.program not in ("grep", "egrep", "fgrep", "rg"):
         return False
-    given = utilities.Arguments(command.words[1:], "-e -f -g -t -A -B -C -m")
+    given = arguments.Arguments(command.words[1:], "-e -f -g -t -A -B -C -m")
     if command.program == "rg":
         return given.has("-I --no-filename") and given.has("-. -u --hidden --no-ignore")
     return given.has("-h --no-filename") and given.has("-r -R --recursive")
@@ -124,7 +124,7 @@ def _started(command: shell.Command) -> list[str]:
     """The lines that `kubectl exec`, `op run` and their like may start. Any word may begin one."""
     words = command.words[:_LONGEST_START]
     first = next((n for n, word in enumerate(words) if word in _STARTS), 0)
-    if not first or utilities.is_known(command):
+    if not first or wrappers.is_known(command):
         return []
     tails = (shlex.join(words[start:]) for start in range(first + 1, len(words)))
     return [*tails, *(word for word in words[first:] if " " in word)]

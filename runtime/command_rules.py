@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import posixpath
 
-from aletheia.runtime import shell, utilities
+from aletheia.runtime import arguments, file_uses, shell, wrappers
 from aletheia.runtime.shell import Command, Word
 
 #: Flags that mean the same, for the commands that people most often deny.
@@ -43,7 +43,7 @@ def covers(text: str, commands: list[Command]) -> bool:
 
 def _inside(command: Command, rule: Command) -> list[Command]:
     """`retry 3 git push` most likely pushes, whatever `retry` is."""
-    if rule.words[0] not in command.words[1:] or utilities.is_known(command):
+    if rule.words[0] not in command.words[1:] or wrappers.is_known(command):
         return []
     starts = [at for at, word in enumerate(command.words) if at and word == rule.words[0]]
     found = []
@@ -66,14 +66,14 @@ def _is_instance(command: Command, rule: Command) -> bool:
         return False
     operands = [word for word in wanted if not _is_flag(word, rule)]
     if name == "git" and not wanted[0].startswith("-"):
-        args = utilities.without_git_options(args)
+        args = arguments.from_git_subcommand(args)
     return _begins_with(args, operands, command)
 
 
 def _name(command: Command) -> str:
     if command.dialect != "posix" and command.program in _WINDOWS_REMOVERS:
         return "rm"
-    return "rm" if utilities.CMDLETS.get(command.program) == "rm" else command.program
+    return "rm" if file_uses.CMDLETS.get(command.program) == "rm" else command.program
 
 
 def _is_same_file(command: Command, rule: Command) -> bool:
@@ -86,7 +86,7 @@ def _is_same_file(command: Command, rule: Command) -> bool:
 
 
 def _is_flag(word: str, command: Command) -> bool:
-    if command.dialect == "cmd" and len(word) == 2 and word.startswith("/"):
+    if command.dialect != "posix" and len(word) == 2 and word.startswith("/"):
         return True
     return word.startswith("-") and word != "-"
 

@@ -13,7 +13,7 @@ import sys
 from collections.abc import Iterator
 from functools import cache
 
-from aletheia.runtime import command_rules, path_rules, payloads, shell, utilities
+from aletheia.runtime import command_rules, file_uses, path_rules, payloads, shell
 from aletheia.runtime.hosts import HOSTS, Host
 from aletheia.runtime.payloads import Payload
 from aletheia.runtime.replies import Answer
@@ -149,7 +149,7 @@ def _written(commands: list[Command], rule: path_rules.PathRule) -> Iterator[Wor
         for diff in map(rule.located, command.patches):
             if (diff, command.folder) not in seen:
                 seen.add((diff, command.folder))
-                yield from map(command.path, utilities.patched(_start_of(diff)))
+                yield from map(command.path, file_uses.patched(_start_of(diff)))
 
 
 def _start_of(file: str) -> str:

@@ -8,7 +8,7 @@ It runs nothing, opens no file and raises nothing. Its time is linear in the lin
 
 from __future__ import annotations
 
-from aletheia.runtime import utilities
+from aletheia.runtime import file_uses, outputs, wrappers
 from aletheia.runtime.shell_syntax import UNKNOWN, Allowance, Command, Expansions, ShellParser, Word
 
 __all__ = ["UNKNOWN", "Command", "Word", "commands"]
@@ -30,7 +30,7 @@ def commands(line: str, dialect: str = "posix") -> list[Command]:
 class _LineWalk:
     def __init__(self, line: str) -> None:
         self.found: list[Command] = []
-        self._expansions = Expansions(line, utilities.output)
+        self._expansions = Expansions(line, outputs.output)
         self._scripts = Allowance(line)
 
     def read(self, text: str, first: Command, depth: int, *, is_document: bool = False) -> None:
@@ -50,8 +50,8 @@ class _LineWalk:
 
     def _follow(self, command: Command, depth: int) -> None:
         self.found.append(command)
-        started = utilities.started(command)
-        utilities.note_files(command, started)
+        started = wrappers.started(command)
+        file_uses.note(command, wrappers.own_arguments(command, started))
         for child, script in started:
             if depth >= _DEEPEST or not self._scripts.affords([*child.words, Word(script)]):
                 command.is_opaque = True

@@ -89,6 +89,9 @@ STOPPED = {
         "$(command -v git)" push
         ${GIT:-git} push
         retry 3 git push
+        /usr/lib/git-core/git-push
+        python3 -c "import os; os.system('git push')"
+        python3 - <<EOF⏎subprocess.run(["git", "push"], check=True)⏎EOF
         ssh -p 22 box 'git push'
         pwsh -NoProfile -Command "git push"
         cmd.exe /c "cd a & git.exe push"
@@ -144,6 +147,7 @@ STOPPED = {
         cat "$(git rev-parse --show-toplevel)/secrets/key"
         openssl rsa -in secrets/key
         dd if=secrets/key
+        docker run -v "$PWD/secrets:/run/keys" image
     """,
     "~/.ssh/**": """
         cat ~/.ssh/id
@@ -190,6 +194,7 @@ STOPPED = {
         cd vendor && echo a > x
         env -C vendor touch x
         mise exec -- touch vendor/x
+        openssl rand -out vendor/x 16
         pip install --target vendor six
         python3 - <<EOF⏎open("vendor/x", "w")⏎EOF
     """,
@@ -237,6 +242,8 @@ PASSED = r"""
     cd "$(mktemp -d)" && mkdir vendor && rm -r ./*
     rm -r "$out"/*
     kubectl get secrets
+    docker build --label note=.env src
+    python3 -c "print('git push')"
     sudo sh -c 'echo a/.env'
     timeout 5 grep .env a
     ssh -i ~/.ssh/id box ls
