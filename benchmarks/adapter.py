@@ -1,24 +1,31 @@
-"""What `aletheia run hook` adds to a script's time. Exits 1 if that is over 3 start-ups."""
+"""What a `protocol` adds to a script's time, by Copilot's line. Exits 1 if over 3 start-ups."""
 
 import json
 import sys
 
 from benchmarks import measure
+from benchmarks.guard import Machine
 
 RUNS, TARGET = 51, 3.0
 PAYLOAD = {"toolName": "bash", "toolArgs": {"command": "make test"}, "sessionId": "timed"}
+SCRIPT = "cat > seen.json"
+DECLARATION = f"""hosts = ["copilot"]
+hooks.timed = {{ event = "before_tool", command = "{SCRIPT}", protocol = "claude-code" }}
+"""
 
 
 def main():
-    with measure.installed(dependencies=False) as install:
-        seen = install.project / "seen.json"
-        script = ["sh", "-c", 'cat > "$0"', seen]
-        adapter = [install.program("aletheia"), "run", "hook", "copilot", "preToolUse", "--"]
+    with measure.installed() as install:
+        machine = Machine(install.root)
+        (machine.project / "aletheia.toml").write_text(DECLARATION)
+        machine.run([machine.program("aletheia"), "apply", "--yes"])
+        hooks = json.loads((machine.project / ".github/hooks/aletheia.json").read_bytes())
+        (hook,) = hooks["hooks"]["preToolUse"]
         alone, adapted = (
-            install.time(argv, lambda _run: json.dumps(PAYLOAD).encode(), RUNS)
-            for argv in (script, adapter + script)
+            machine.time(["bash", "-c", line], lambda _run: json.dumps(PAYLOAD).encode(), RUNS)
+            for line in (SCRIPT, hook["command"])
         )
-        if json.loads(seen.read_bytes()).get("tool_name") != "Bash":
+        if json.loads((machine.project / "seen.json").read_bytes()).get("tool_name") != "Bash":
             sys.exit("The script did not get a translated payload, so the times mean nothing.")
     added = adapted.ratio - alone.ratio
     print(

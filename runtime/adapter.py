@@ -6,6 +6,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 
 from aletheia.runtime import payloads
 from aletheia.runtime.hosts import HOSTS, Host
@@ -13,6 +15,7 @@ from aletheia.runtime.payloads import Payload
 from aletheia.runtime.replies import BLOCK, Answer
 
 _SIGNALS = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+_PARENT = os.getppid()
 _TWINS = ("Edit", "Write", "Grep", "Glob")
 
 
@@ -114,5 +117,14 @@ def _start(command: list[str], payload: bytes, *, may_block: bool) -> tuple[int,
         signal.signal(number, pass_on)
     for number in early:
         pass_on(number, None)
+    threading.Thread(target=_end_with, args=(_PARENT, child), daemon=True).start()
     out, err = child.communicate(payload)
     return child.returncode, out.decode(errors="replace"), err.decode(errors="replace")
+
+
+def _end_with(parent: int, child: "subprocess.Popen[bytes]") -> None:
+    """At a time-out, some hosts end only the shell that runs the hook's line."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    child.terminate()
+    os._exit(1)

@@ -60,15 +60,14 @@ def write(path: str, content: bytes) -> None:
 
 
 def main(args: "list[str]") -> None:
-    """A status other than 0 and 2 makes the hook try the next Python. No arguments ask for that."""
+    """A status other than 0 and 2 makes the hook try the next Python."""
     if sys.version_info < (3, 9):  # noqa: UP036 - it is run by any Python
         sys.exit(1)
-    if args:
-        sys.meta_path.insert(0, TextModules())
-        from aletheia.runtime.hosts import HOSTS
+    sys.meta_path.insert(0, TextModules())
+    from aletheia.runtime.hosts import HOSTS
 
-        if args[1] not in HOSTS:
-            sys.exit(f"This file does not know {args[1]}. Run `aletheia apply`.")
-        name = {"guard": "aletheia.runtime.guard", "hook": "aletheia.runtime.adapter"}[args[0]]
-        __import__(name)
-        os._exit(sys.modules[name].run(args[1:]))
+    if args[1] not in HOSTS:
+        sys.exit(f"This file does not know {args[1]}. Run `aletheia apply`.")
+    name = {"guard": "aletheia.runtime.guard", "hook": "aletheia.runtime.adapter"}[args[0]]
+    __import__(name)
+    os._exit(sys.modules[name].run(args[1:]))

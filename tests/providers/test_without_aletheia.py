@@ -2,7 +2,9 @@
 
 import ast
 import json
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -159,6 +161,31 @@ def test_a_guard_whose_shell_is_missing_refuses_the_call(box):
     (box.programs / "sh").unlink()
     words = "run", "hook", "codex", "PreToolUse", "--", "sh", "-c", "true"
     assert "Install Git" in box.spawn(*words, stdin=b"{}", status=2).err
+
+
+def test_the_script_ends_when_a_host_ends_the_lines_shell(box):
+    for name in ("up", "down", "never"):
+        os.mkfifo(box.path(name))
+    script = "trap 'echo ended > down; kill $!' TERM; cat never & echo > up; wait"
+    box.declare("codex", HOOK.replace("./guard.sh", script))
+    box.apply()
+    argv = ["sh", "-c", *lines(box.data(CODEX))]
+    with subprocess.Popen(argv, cwd=box.project, env=box.env, stdin=subprocess.DEVNULL) as shell:
+        box.read("up")
+        shell.terminate()
+        assert box.read("down") == "ended\n"
+
+
+def test_import_reads_the_script_out_of_its_line(box):
+    box.declare("codex cursor", HOOK.replace("./guard.sh", "./guard.sh 'a; b'"))
+    box.apply()
+    for name in ("aletheia.toml", "aletheia.lock"):
+        box.path(name).unlink()
+    box.run("import", "--yes")
+    (entry,) = box.data("aletheia.toml")["hooks"].values()
+    assert (entry["command"], entry["protocol"]) == ("./guard.sh 'a; b'", "claude-code")
+    assert "override" not in entry
+    box.run("verify")
 
 
 def test_a_damaged_or_missing_cache_changes_no_verdict(box):

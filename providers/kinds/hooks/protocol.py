@@ -18,7 +18,7 @@ from aletheia.runtime.hosts import Host
 
 #: The second form is that of a line from before the generated file.
 _WRAPPED = re.compile(
-    r"(?s).*?(?:set -- sh -c (.+?); for p in python3 python py; do \$p -IS "
+    r"(?s).*?(?:\bscript=(.+?); judge\(\) \{ command -v "
     r"|exec \$\(command -v aletheia >/dev/null && echo aletheia [^)]*\) sh -c (.+))"
 )
 # Gemini CLI and Qwen Code paste the folder over `$CLAUDE_PROJECT_DIR`, whatever quotes it is in.
@@ -39,7 +39,10 @@ def for_posix(workspace: Workspace, dialect: Hooks, script: str, args: Sequence[
     if CLAUDE_ROOT not in variables:
         root = next((f"${name}" for name in variables), "$(pwd)")
         start += f'export {CLAUDE_ROOT}="{root}"; '
-    return start + _start(workspace, dialect, args).for_script(script)
+    shell = 'sh -c "$script"'
+    line = _start(workspace, evolve(dialect, root="cwd"), args).for_posix("--", shell)
+    line = f"{start}script={shlex.quote(script)}; {line}"
+    return line if _blocks(args) else f"{line}; exec {shell}"
 
 
 def for_powershell(workspace: Workspace, dialect: Hooks, script: str, args: Sequence[str]) -> str:

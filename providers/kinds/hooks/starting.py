@@ -73,25 +73,16 @@ class RuntimeStart:
         self._args, self._blocks = args, blocks
         self._file = file(workspace, dialect)
 
-    def for_guard(self) -> str:
-        """Python starts once, and in the folder that the call's paths may be relative to."""
-        return (
-            f'judge() {{ command -v $1 >/dev/null && "$@" {" ".join(map(_word, self._args))}; '
+    def for_posix(self, *more: str) -> str:
+        """It stays in its folder, which the paths of a call may be relative to."""
+        args = " ".join([*map(_word, self._args), *more])
+        line = (
+            f'judge() {{ command -v $1 >/dev/null && "$@" {args}; '
             "case $? in 0) exit 0;; 2) exit 2;; esac; }; "
             f'f={self._posix_file()}; [ -f "$f" ] && for p in {" ".join(PYTHONS)}; '
-            f'do judge $p {ISOLATED} "$f"; done; judge aletheia run; {self._posix_refusal()}'
+            f'do judge $p {ISOLATED} "$f"; done; judge aletheia run'
         )
-
-    def for_script(self, script: str) -> str:
-        """From the project's root. The runtime replaces the shell, to get the host's signals."""
-        path = self._dialect.runtime if self._workspace.project else self._posix_file()
-        args, python = f'{shlex.join(self._args)} -- "$@"', f"$p {ISOLATED} {path}"
-        return (
-            f"set -- sh -c {shlex.quote(script)}; for p in {' '.join(PYTHONS)}; "
-            f"do {python} 2>/dev/null && exec {python} {args}; done; "
-            f"command -v aletheia >/dev/null && exec aletheia run {args}; "
-            + (self._posix_refusal() if self._blocks else 'exec "$@"')
-        )
+        return f"{line}; {self._posix_refusal()}" if self._blocks else line
 
     def _posix_file(self) -> str:
         workspace, dialect = self._workspace, self._dialect

@@ -43,7 +43,7 @@ def render(
         args = ["guard", hooks.speaks or provider.id, event, clauses[0].effect, *rules]
         start = starting.RuntimeStart(workspace, hooks, args, blocks=True)
         fields = {"event": event} | rendering.shell_fields(workspace, hooks)
-        lines = {"posix": start.for_guard, "powershell": start.for_powershell, "cmd": start.for_cmd}
+        lines = {"posix": start.for_posix, "powershell": start.for_powershell, "cmd": start.for_cmd}
         line = lines[command_lines.shell_of(workspace, hooks.windows_shell)]()
         if workspace.project:
             if portable := starting.for_project(hooks, line, start.for_powershell()):
