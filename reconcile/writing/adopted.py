@@ -13,6 +13,7 @@ from aletheia.reconcile.planning import disposal, originals
 from aletheia.reconcile.planning.steps import Step
 from aletheia.reconcile.writing.plan import Work
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT
 from aletheia.state.reader import Reader
@@ -49,12 +50,21 @@ def _check_file(
             continue
         if step is None and resource.find(managed.document) is None:
             continue
-        if step and step.desired and is_there(step.desired.resource):
+        if step and is_there(_address_after(step)):
             continue
         if originals.is_set_aside(inventory, managed, resource, ahead):
             continue
         if not (inventory.authorship and inventory.authorship.is_removed_by_user(record)):
             raise _refusal(record)
+
+
+def _address_after(step: Step) -> Resource:
+    """A hook is found by its command, which changes when the user's own is put back."""
+    if step.desired:
+        return step.desired.resource
+    if isinstance(step.found, Handler) and isinstance(step.put_back, dict):
+        return step.found.of(step.found.address[:-2], step.found.matcher, step.put_back)
+    return step.found
 
 
 def _refusal(record: Record) -> AletheiaError:
