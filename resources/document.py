@@ -13,6 +13,7 @@ from aletheia.resources.errors import AletheiaError, unparsable
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, identical, lookup
 
 MAX_DEPTH = 200
+MAX_PROSE = 8 * 1024 * 1024
 _BOM = "\ufeff"
 
 
@@ -35,6 +36,9 @@ def prose(raw: bytes) -> str:
 
     Hosts and Aletheia would both take UTF-16, or lines that end in CR, for one odd line.
     """
+    if len(raw) > MAX_PROSE:
+        remedy = "No model can take that much. Move most of it to a file that the text points to."
+        raise AletheiaError("too-large", "the text is larger than 8 MiB", remedy)
     text = decode(raw)
     if b"\0" in raw[:2] and b"\0" in raw[2:4]:
         cause, remedy = "the file is UTF-16, not UTF-8", "Save it as UTF-8 and run again."

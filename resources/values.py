@@ -22,7 +22,13 @@ class Absent:
 
 ABSENT: Final = Absent()
 
-_encode = json.JSONEncoder(sort_keys=True, default=str).encode
+
+def _stand_in(value: object) -> str:
+    """Spelled out, a file's bytes would take many times their own room."""
+    return f"bytes {exact_fingerprint(value)}" if isinstance(value, bytes) else str(value)
+
+
+_encode = json.JSONEncoder(sort_keys=True, default=_stand_in).encode
 
 
 def canonical(value: Value) -> Value:

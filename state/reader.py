@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = answers.MAX_BYTES
 #: How much one run reads of the files that are larger than `_LARGE`.
-_MAX_LARGE, _LARGE = 256 * 1024 * 1024, 256 * 1024
+_MAX_LARGE, _LARGE = 192 * 1024 * 1024, 256 * 1024
 #: How long to wait for a host that may be in the middle of saving.
 _PAUSE = 0.15
 _JUST_NOW = 2.0
@@ -154,7 +154,8 @@ class Reader:
         if size > _LARGE and (key := (snapshot.path.name, size)) not in self._large:
             if size + sum(known for _, known in self._large) > _MAX_LARGE:
                 self.inputs.forget(snapshot.path)
-                cause = "with this file, one run would read more than 256 MiB of large files"
+                del snapshot  # or the error, which a run may keep, would keep its bytes
+                cause = "with this file, one run would read more than 192 MiB of large files"
                 remedy = "Move large files out of your skills, included folders and their copies."
                 raise AletheiaError("too-large", cause, remedy)
             self._large.add(key)

@@ -32,17 +32,45 @@ def test_pull_of_a_skills_copy_that_has_grown(box, count, size):
     assert [path.name for path in box.path("kit/ship").iterdir()] == ["SKILL.md"]
 
 
+def test_a_skills_own_files_that_have_grown_in_its_copy(box):
+    box.write("kit/ship/SKILL.md", SKILL.format("ship"))
+    for number in range(8):
+        box.write(f"kit/ship/{number}.bin", "small")
+    box.declare("claude-code", 'skills.ship.path = "kit/ship"')
+    box.apply()
+    for number in range(8):
+        hollow(box, f".claude/skills/ship/{number}.bin", 60 * MIB)
+    assert " MiB" in box.spawn("pull", "--yes", status=2, command=LIMITED).text
+    assert box.read("kit/ship/0.bin") == "small"
+
+
+@pytest.mark.parametrize("kind", ["rules", "agents", "commands"])
+def test_a_text_that_no_model_could_take(box, kind):
+    box.write("long.md", "Be brief.\n" * MIB)
+    box.declare("claude-code", f'{kind}.long.file = "long.md"')
+    assert "8 MiB" in box.spawn("plan", status=2, command=LIMITED).text
+
+
+def test_a_skill_at_its_limit_is_applied_and_verified(box):
+    box.write("kit/ship/SKILL.md", SKILL.format("ship"))
+    hollow(box, "kit/ship/model.bin", 60 * MIB)
+    box.declare("claude-code", 'skills.ship.path = "kit/ship"')
+    box.spawn("apply", "--yes", command=LIMITED)
+    box.spawn("verify", command=LIMITED)
+    assert box.path(".claude/skills/ship/model.bin").stat().st_size == 60 * MIB
+
+
 def test_many_skills_that_are_each_within_their_limit(box):
     for number in range(8):
         box.write(f"kit/s{number}/SKILL.md", SKILL.format(f"s{number}"))
         hollow(box, f"kit/s{number}/{number}.bin", 60 * MIB)
     box.declare("claude-code", "\n".join(f'skills.s{n}.path = "kit/s{n}"' for n in range(8)))
-    assert "256 MiB" in box.spawn("plan", status=2, command=LIMITED).text
+    assert "192 MiB" in box.spawn("plan", status=2, command=LIMITED).text
 
 
 @pytest.mark.parametrize(
     ("command", "limit"),
-    [("memory import", "256 MiB"), ("team import --layer guidelines", "16 MiB")],
+    [("memory import", "256 MiB"), ("team import --layer guidelines", "8 MiB")],
 )
 def test_a_file_of_memories(box, command, limit):
     hollow(box, "huge", 1024 * MIB)

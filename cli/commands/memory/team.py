@@ -14,7 +14,7 @@ from aletheia.memory.team.index import LAYERS
 from aletheia.memory.team.memories import PRIORITIES
 from aletheia.memory.team.recall import problems
 from aletheia.memory.team.tools import TeamTools
-from aletheia.resources.document import prose
+from aletheia.resources.document import MAX_PROSE, prose
 from aletheia.resources.errors import AletheiaError
 
 
@@ -109,7 +109,7 @@ def _text_of(name: str) -> str:
         nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as stream,
         shared.translated(),
     ):
-        raw = limits.read(stream, 16 * limits.MIB, "Import it in smaller parts.", name)
+        raw = limits.read(stream, MAX_PROSE, "Import it in smaller parts.", name)
     try:
         return prose(raw)
     except AletheiaError as error:
