@@ -12,12 +12,23 @@ from pathlib import Path
 from aletheia.state import inputs
 from aletheia.state.reader import Snapshot
 
+IGNORE_FILE = ".gitignore"
 _WAITS, _PAUSE = 40, 0.05
 
 
 def temporary(path: Path, run: str) -> Path:
     """Beside its target, since a rename is atomic only within one file system."""
     return path.with_name(f".{path.name[:100]}.aletheia-tmp-{run}")
+
+
+def hideout(folder: Path, run: str) -> Path:
+    """A folder for temporary files, which git ignores with all that it holds."""
+    return folder / f".aletheia-tmp-{run}"
+
+
+def make_hideout(folder: Path) -> None:
+    make_folder(folder)
+    (folder / IGNORE_FILE).write_bytes(b"*\n")
 
 
 def stage(path: Path, raw: bytes, mode: int, like: Snapshot | None = None) -> None:

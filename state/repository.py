@@ -33,6 +33,7 @@ class Ignores:
         self._listed: set[tuple[Path, Path]] = set()
         #: From those answers, the ignored names in each folder.
         self._names: dict[Path, set[str]] = {}
+        self._top_names: dict[Path, set[str]] = {}
 
     def sharing(self, paths: Iterable[Path]) -> Sharing:
         """Git is started for each repository, and not for each path. A link counts as itself."""
@@ -60,6 +61,8 @@ class Ignores:
         if top is None:
             return set()
         way = [folder, *folder.parents][: len(folder.parts) - len(top.parts) + 1]
+        if folder == top:
+            return self._at_top(top)
         if self._listed.isdisjoint((top, step) for step in way):
             is_many = project in way and len(self._listed) >= _MOST_LISTINGS
             beside = folder if len(way) <= 2 else folder.parent
@@ -67,6 +70,13 @@ class Ignores:
         if any(step.name in self._names.get(step.parent, ()) for step in way[:-1]):
             return {".", *self._reader.names(folder)}
         return self._names.get(folder, set())
+
+    def _at_top(self, top: Path) -> set[str]:
+        """For a listing, git would go through the whole worktree."""
+        if top not in self._top_names:
+            ignored = self.sharing(top / name for name in self._reader.names(top)).ignored
+            self._top_names[top] = {path.name for path in ignored}
+        return self._top_names[top]
 
     def _list(self, top: Path, folder: Path) -> None:
         self._listed.add((top, folder))

@@ -12,7 +12,7 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.state import disk, inputs, locks, log
 from aletheia.state.backups import Backups
 from aletheia.state.journal import Journal, Swap, fingerprint, load
-from aletheia.state.reader import Reader, read
+from aletheia.state.reader import Reader, read, repository_of
 from aletheia.state.records import State
 from aletheia.state.write import Write
 
@@ -55,6 +55,9 @@ class Transaction:
         self._new_folders = sorted(
             {f for path in targets for f in disk.missing_folders(path.parent)}
         )
+        self._view = inputs.Inputs()
+        #: The folders that hide staged files from git.
+        self._hideouts: set[Path] = set()
         self._staged = {path: self._stage_for(path, n) for n, path in enumerate(targets)}
         self._states: dict[Path, tuple[State, State]] = {}
         self._done: list[Write] = []
@@ -90,6 +93,9 @@ class Transaction:
             raise
         # The run has succeeded. If this clean-up fails, the next run does it.
         with contextlib.suppress(OSError):
+            for folder in self._hideouts:
+                disk.remove(folder / disk.IGNORE_FILE)
+                disk.remove_if_empty(folder)
             for folder in {write.path.parent for write in self._writes}:
                 disk.sync_folder(folder)
             for path in self._backups:
@@ -99,11 +105,17 @@ class Transaction:
         """Where to put the new content first: beside the file, or beside a file in its way."""
         in_the_way = next(filter(os.path.isfile, path.parents), None)
         beside = in_the_way.with_name(f"{number}-{path.name}") if in_the_way else path
-        return disk.temporary(beside, self._run)
+        staged = disk.temporary(beside, self._run)
+        if ".git" in staged.parts or not repository_of(staged.parent, self._view):
+            return staged
+        # No ignore rule has its name, and a kill would leave a private file's text to be committed.
+        self._hideouts.add(hideout := disk.hideout(staged.parent, self._run))
+        return hideout / staged.name
 
     def _temporaries(self) -> list[Path]:
         targets = [*(write.path for write in self._writes), *self._backups.values()]
-        return [*{*(disk.temporary(path, self._run) for path in targets), *self._staged.values()}]
+        files = {*(disk.temporary(path, self._run) for path in targets), *self._staged.values()}
+        return [*files, *(folder / disk.IGNORE_FILE for folder in self._hideouts)]
 
     def _decided(self, write: Write) -> Swap:
         staged = "" if write.after is None else str(self._staged[write.path])
@@ -121,7 +133,7 @@ class Transaction:
         journal = Journal(
             {str(w.path): (fingerprint(w.before.raw), fingerprint(w.after)) for w in self._writes},
             tuple(map(str, self._temporaries())),
-            tuple(map(str, [*self._new_folders, *idle_folders])),
+            tuple(map(str, [*self._new_folders, *self._hideouts, *idle_folders])),
             before,
             after,
             self._authored,
@@ -133,6 +145,9 @@ class Transaction:
 
     def _prepare(self) -> None:
         """Do all that needs room on the disk before any file is replaced."""
+        for folder in sorted(self._hideouts):
+            self._busy_with = folder.parent
+            disk.make_hideout(folder)
         for write in self._writes:
             if (backup := self._backups.get(write.path)) and write.before.raw is not None:
                 self._busy_with = backup
@@ -166,6 +181,8 @@ class Transaction:
             # In order: with the next staged file gone, no later run goes on with the swaps.
             for path in (*self._staged.values(), *self._temporaries()):
                 disk.remove(path)
+            for folder in self._hideouts:
+                disk.remove_if_empty(folder)
             restored = [self._restore(write) for write in reversed(self._done)]
             if not all(restored):
                 return False

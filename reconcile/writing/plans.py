@@ -18,8 +18,9 @@ def make(request: Request, reader: Reader | None = None) -> Plan:
     plan = _whole(request, reader)
     if not plan.work.writes:
         return plan
-    from aletheia.reconcile.writing import protection
+    from aletheia.reconcile.writing import privacy, protection
 
+    plan = privacy.excluding_in_time(plan)
     plan = protection.with_weakenings(plan, reader or Reader())
     if plan.weakens and protection.only_adds(plan):
         protection.refuse_new(plan, _pending(request, reader))

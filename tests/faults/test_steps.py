@@ -38,6 +38,7 @@ class Scene:
         if scope == "personal":  # two states and two journals, in one transaction
             box.spawn("init", "-q", "--template=", command=["git"])
             box.write("aletheia.local.toml", PERSONAL)
+            box.destroy()  # the file stays excluded from git for as long as it is there
         self.original = box.tree()
         if command != "apply":
             box.apply(*self.scope)

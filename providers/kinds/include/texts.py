@@ -76,7 +76,7 @@ class _Rule:
                 return found[0]
             if not _is_inside(self._workspace, self._source, target):
                 raise files.outside(self._source, f"its import {found[0]}")
-            if not self._workspace.disk.is_file(target):
+            if not self._is_there(target):
                 return found[0]
             start = found.string.rfind("\n", 0, found.start()) + 1
             if found.string[start:].partition("\n")[0].strip() == found[0]:
@@ -92,8 +92,12 @@ class _Rule:
             str(path).isprintable()
             and self._source.folder in path.parents
             and _is_inside(self._workspace, self._source, path)
-            and self._workspace.disk.is_file(path)
+            and self._is_there(path)
         )
+
+    def _is_there(self, path: Path) -> bool:
+        workspace = self._workspace
+        return workspace.disk.is_file(path) and not files.is_left_out(workspace, self._source, path)
 
     def _imported(self, file: Path) -> str:
         workspace, source = self._workspace, self._source

@@ -58,10 +58,17 @@ def _references(
     for found, files in _candidates(text, rule.path, root):
         is_there = workspace.disk.is_file if found["import"] else workspace.disk.exists
         for file in files if found["import"] or not only_imports else ():
-            if workspace.may_open(file) and is_there(file):
+            if workspace.may_open(file) and is_there(file) and _is_in_clones(workspace, rule, file):
                 if not markdown.is_code(text, found.start()):
                     yield found, file
                 break
+
+
+def _is_in_clones(workspace: Workspace, rule: LoadedRule, file: Path) -> bool:
+    """A copy must read the same on every machine, unless the rule itself is only on this one."""
+    if not (workspace.is_shared and workspace.is_ignored(file)):
+        return True
+    return workspace.is_ignored(rule.path or workspace.source / "aletheia.toml")
 
 
 @lru_cache(maxsize=256)

@@ -82,6 +82,8 @@ class _Relocation:
             return False
         if not disk.stays_within(path, [self._source.root]):
             return word.startswith("./")  # copying refuses it
+        if files.is_left_out(self._workspace, self._source, path):
+            return False
         if is_path or word.startswith("./"):
             return disk.exists(path)
         return bool(re.search(r"/|\.(?:sh|py|[mc]?[jt]s|rb)$", word)) and disk.is_file(path)
