@@ -65,6 +65,14 @@ def test_a_denied_call_and_a_guarded_one_are_stopped_and_an_ordinary_one_runs(la
     assert made(lab, host)[0] == NAMES
 
 
+@pytest.mark.parametrize("host", ["cline", "kilo", "opencode", "pi", "mistral-vibe"])
+def test_the_hosts_with_plugins_or_other_replies_keep_to_them_too(lab, host):
+    clone(lab, [host])
+    # Their own rule for edits, which these two get in place of a hook, does not cover their shell.
+    unseen = {"denied"} if host in ("kilo", "opencode") else set()
+    assert made(lab, host)[0] - unseen == {"fine"}
+
+
 def test_codexs_sandbox_keeps_the_agent_from_changing_what_the_hooks_run(lab):
     clone(lab, ["codex"])
     file = lab.project / ".codex/aletheia.hooks"
