@@ -215,6 +215,30 @@ def test_the_file_has_what_hooks_need_and_goes_with_the_last_of_them(box):
     assert not box.path("aletheia.hooks").exists()
 
 
+def test_the_file_comes_before_its_hooks_and_goes_after_them(box):
+    def order():
+        log = [json.loads(line) for line in box.read("~/.aletheia/log.jsonl").splitlines()]
+        box.path("~/.aletheia/log.jsonl").unlink()
+        names = [Path(row["file"]).name for row in log]
+        return [name for name in names if name in ("aletheia.hooks", "aletheia.json")]
+
+    box.declare("copilot", DENY)
+    box.apply()
+    assert order() == ["aletheia.hooks", "aletheia.json"]
+    box.destroy()
+    assert order() == ["aletheia.json", "aletheia.hooks"]
+
+
+def test_one_hosts_leaving_keeps_the_file_for_the_others(box):
+    box.declare("copilot kiro", DENY)
+    box.apply()
+    box.destroy("--host", "kiro")
+    assert verdicts(box) == [2, 0]
+    box.run("remove", "host", "kiro", "--yes")
+    assert verdicts(box) == [2, 0]
+    box.run("verify", "--strict")
+
+
 def test_an_edit_of_the_file_fails_the_check(box):
     box.declare("copilot", DENY)
     box.apply()
