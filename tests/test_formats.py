@@ -89,10 +89,23 @@ def test_a_personal_state_its_block_for_git_and_the_profile(box):
         text = (SAMPLES.with_name("personal-v2") / sample).read_text()
         box.write(place, text.replace("@ROOT@", box.root.as_posix()))
     assert "mcp.mine" in box.run("verify").out
+    box.path("aletheia.local.toml").unlink()
     box.destroy()
     assert box.read(".git/info/exclude") == "# mine\n"
     assert not box.path("~/.claude.json").exists()
     assert not box.path("CLAUDE.local.md").exists()
+
+
+def test_what_this_machine_wrote_to_an_ignored_file(box):
+    box.spawn("init", "-q", command=["git"])
+    box.write(".gitignore", ".claude/\n")
+    box.declare("claude-code")
+    samples = SAMPLES.with_name("written-v2")
+    name = hashlib.sha256(os.fsencode(box.project)).hexdigest()[:16]
+    box.write(f"~/.aletheia/written/{name}.lock", (samples / "written.lock").read_bytes())
+    box.write(".claude/settings.json", (samples / "settings.json").read_bytes())
+    box.apply()
+    assert not box.path(".claude").exists()
 
 
 def test_memory_in_format_2_with_its_mark_ranking_and_export(box):

@@ -174,8 +174,11 @@ class Inventory:
     def _load_state(self) -> None:
         self.stored, self.merge_conflict = self.scope.stored(self.reader)
         self.state_snapshot = self.reader.snapshot(self.scope.state_file)
-        is_remembered = self.scope.is_shared and self.scope.machine.has_data_folder
-        self.written = Written(self.scope, self.reader, self.stored) if is_remembered else None
+        self.written = None
+        if self.scope.is_shared and self.scope.machine.has_data_folder:
+            loaded = self.loaded if self.request.desired is None else None
+            declared = loaded.declaration if loaded else None
+            self.written = Written(self.scope, self.reader, self.stored, declared)
         self.state: State = self.written.state if self.written else self.stored
         self.journal = None if self.reader.is_after_run else self.scope.interrupted(self.reader)
         if self.journal:

@@ -10,6 +10,8 @@ from pathlib import PurePosixPath
 
 from attrs import evolve
 
+from aletheia.providers import kinds
+from aletheia.providers.declarations import Declaration
 from aletheia.reconcile.request import Selection
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError
@@ -23,7 +25,11 @@ from aletheia.state.stored import name_for
 class Written:
     """For the team's scope of a project. It is stored as a lock is, and covers every file."""
 
-    def __init__(self, scope: Scope, reader: Reader, lock: State) -> None:
+    def __init__(
+        self, scope: Scope, reader: Reader, lock: State, declared: Declaration | None
+    ) -> None:
+        """`declared` is None for a run that does not follow the declaration, such as `destroy`."""
+        self._declared = declared
         assert scope.root is not None
         self._scope, self._root, self._reader, self._lock = scope, scope.root, reader, lock
         self._workspace = scope.workspace(reader)
@@ -155,9 +161,22 @@ class Written:
         for key, either in (theirs | ours).items():
             mine, locked = ours.get(key), theirs.get(key)
             is_covered = is_whole and selection.hosts_of(either) == set(either.hosts)
+            if mine is None and key not in before and self._may_serve_others(either):
+                is_covered = False
             is_news = is_covered or not _says_the_same(mine, before.get(key))
             if chosen := mine if is_news and not _says_the_same(mine, locked) else locked:
                 yield chosen
+
+    def _may_serve_others(self, record: Record) -> bool:
+        """Where a rule goes depends on the files that are there, such as an ignored CLAUDE.md."""
+        kind, declared = kinds.named(record.kind), self._declared
+        if not (declared and kind.shares_resources and {*record.hosts} <= {*kind.hosts(declared)}):
+            return False
+        entries = kind.entries(declared)
+        return all(
+            name in entries and any(map(entries[name].is_for, record.hosts))
+            for name in record.name.split(", ")
+        )
 
     def _scaffolds(self, after: State, files: set[str], ignored: set[str]) -> Iterator[Scaffold]:
         """What had to be made for an ignored file differs by machine. The lock keeps the first."""

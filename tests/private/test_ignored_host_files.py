@@ -92,6 +92,18 @@ def test_what_was_there_first_outlasts_a_teammates_removal(box):
     assert mate.data(SETTINGS)["permissions"]["deny"] == ["Bash(git push *)"]
 
 
+def test_a_file_that_only_one_machine_needs_does_not_flip_the_lock(box):
+    repository(box, "CLAUDE.md")
+    box.write("AGENTS.md", "For everyone.\n")
+    box.write("CLAUDE.md", "This hides AGENTS.md from Claude Code.\n")
+    declared(box, "claude-code codex", '[rules.all]\nfile = "AGENTS.md"\n')
+    assert "@AGENTS.md" in box.read("CLAUDE.md")
+    mate = clone(box)
+    mate.run("verify")
+    mate.apply()
+    assert git(mate, "status", "--porcelain") == ""
+
+
 def test_a_lost_data_folder_does_not_make_our_entries_the_users(box):
     repository(box, ".claude/")
     declared(box, "claude-code", ALLOW)
