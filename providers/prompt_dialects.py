@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from aletheia.providers.dialects import Marks
 from aletheia.resources.values import Table
 
 
@@ -21,6 +22,8 @@ class Syntax(NamedTuple):
     gaps: str = "(?!)"
     #: What a placeholder does here and not elsewhere. Each completes "it ...".
     caveats: Mapping[str, str] = {}
+    #: It runs a `shell` line without asking, whatever the permissions say.
+    runs_unasked: bool = False
 
 
 ARGUMENTS = ("$ARGUMENTS", r"(?<!\\)\$ARGUMENTS(?!\[\d)")
@@ -81,6 +84,8 @@ class Tools(NamedTuple):
     #: For a `switch`, the value that makes the agent read-only, and whether that is enforced.
     read_only: object = True
     is_enforced: bool = True
+    #: The keys that make an agent read-only, whatever its tools are.
+    planning: Marks = {}  # noqa: RUF012 - never changed
     #: The keys that take the shell away.
     no_shell: Table = {}  # noqa: RUF012 - never changed
 
@@ -110,6 +115,10 @@ class Prompts(NamedTuple):
     shortest: int = 0
     syntax: Syntax = Syntax()
     tools: Tools = Tools("switch", "")
+    #: The keys that limit an entry, or switch it off, in a way that no other host can be told.
+    limits: Marks = {}  # noqa: RUF012 - never changed
+    #: The key with the tools that a command may use unasked, its own shell lines included.
+    allowed_by: str = ""
     #: It gets a command as a skill. Files that are in its folders already can still be sources.
     as_skill: bool = False
     #: A skill does all that its commands do, so it needs no command where it reads that skill.

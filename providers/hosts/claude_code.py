@@ -150,7 +150,7 @@ PROVIDER = Provider(
     skill_reader=SkillReader(
         drops=(),
         knows=(
-            *(USER_ONLY, "user-invocable", "allowed-tools", "paths", "hooks"),
+            *(USER_ONLY, "user-invocable", "allowed-tools", "disallowed-tools", "paths", "hooks"),
             *("model", "effort", "context", "agent", "$ARGUMENTS", "${CLAUDE_...}", "!`...`"),
         ),
     ),
@@ -170,13 +170,17 @@ PROVIDER = Provider(
             },
             denied="disallowedTools",
             mcp=CLAUDE_MCP,
+            planning={"permissionMode": ("plan",)},
         ),
+        limits={"hooks": (), "permissionMode": ("dontAsk",)},
     ),
     commands=Prompts(
         (".claude/commands", "{dir}/commands"),
         nested=":",
         keys=("argument-hint", USER_ONLY),
         syntax=PORTABLE,
+        limits={"hooks": (), "disallowed-tools": ()},
+        allowed_by="allowed-tools",
         skill_hides=True,
     ),
     skills=(".claude/skills", "{dir}/skills"),

@@ -125,6 +125,7 @@ PROVIDER = Provider(
             is_enforced=False,
             no_shell={"features": {"shell_tool": False}},
         ),
+        limits={"default_permissions": (), "hooks": ()},
     ),
     commands=AS_SKILL,
     skills=(".agents/skills", ".codex/skills", "~/.agents/skills", "{dir}/skills"),

@@ -82,7 +82,9 @@ PROVIDER = Provider(
             denied="disallowedTools",
             mcp=("", "", "mcp__SERVER__TOOL"),
             everything="*",
+            planning={"permissionMode": ("plan",)},
         ),
+        limits={"permissionMode": ("dont-ask",)},
     ),
     commands=Prompts(
         (".commandcode/commands", "{dir}/commands"),

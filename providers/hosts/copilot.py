@@ -126,6 +126,7 @@ AGENTS = Prompts(
     endings=(".agent.md", ".md"),
     nested="/",
     needs=("description",),
+    limits={USER_ONLY: (True,), "infer": (False,), "hooks": ()},
     tools=Tools(
         names={
             "read": "read",
@@ -207,7 +208,12 @@ PROVIDER = Provider(
         knows=(USER_ONLY, "user-invocable", "allowed-tools"),
     ),
     agents=AGENTS,
-    commands=Prompts(also=(".claude/commands",), as_skill=True, skill_hides=True),
+    commands=Prompts(
+        also=(".claude/commands",),
+        keys=("name", "description", USER_ONLY),
+        as_skill=True,
+        skill_hides=True,
+    ),
     skills=(
         *(".github/skills", ".agents/skills", ".claude/skills", "{dir}/skills"),
         # With its home moved, it no longer reads the shared folder.

@@ -58,6 +58,7 @@ RULES = Rules(
 AGENTS = Prompts(
     (".devin/agents", "{dir}/agents"),
     also=(".agents/agents",),
+    limits={"permissions": ()},
     tools=Tools(
         key="allowed-tools",
         names={"exec": "shell"}

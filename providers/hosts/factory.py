@@ -3,6 +3,7 @@
 from aletheia.providers.dialects import (
     CLAUDE_CAPTURES,
     CLAUDE_EVENTS,
+    USER_ONLY,
     Calls,
     Files,
     Hooks,
@@ -11,6 +12,7 @@ from aletheia.providers.dialects import (
     Personal,
     Rules,
     Settings,
+    SkillReader,
     Switch,
     Wiring,
 )
@@ -82,6 +84,7 @@ PROVIDER = Provider(
     ),
     personal=Personal(settings=".factory/settings.local.json"),
     memory=Wiring(CLAUDE_CAPTURES),
+    skill_reader=SkillReader(knows=(USER_ONLY,)),
     agents=Prompts(
         (".factory/droids", "{dir}/droids"),
         names="[a-z0-9_-]+",

@@ -74,6 +74,7 @@ PROVIDER = Provider(
     memory=Wiring(CLAUDE_CAPTURES[:-1]),
     agents=Prompts(
         (".kiro/agents", "{dir}/agents"),
+        limits={"permissions": (), "toolsSettings": (), "hooks": ()},
         tools=Tools(
             names={
                 "read": "read grep glob",

@@ -154,11 +154,13 @@ PROVIDER = Provider(
             },
             denied="tools",
         ),
+        limits={"disable": (True,)},
     ),
     commands=Prompts(
         (".opencode/commands", ".opencode/command", "{dir}/commands", "{dir}/command"),
         nested="/",
         keys=(),
+        limits={"agent": ("plan", "explore")},
         syntax=Syntax(
             {
                 "all": (ARGUMENTS[0], r"\$ARGUMENTS"),
@@ -167,6 +169,7 @@ PROVIDER = Provider(
                 "file": MENTION,
             },
             first=1,
+            runs_unasked=True,
             gaps=DOLLAR_GAPS + r"|(?<=!)(?=\\*`)",
             caveats={
                 "nth": "gives the highest numbered argument all the remaining words",

@@ -131,7 +131,9 @@ PROVIDER = Provider(
             denied="disallowedTools",
             mcp=("", "", "mcp__SERVER__TOOL"),
             nothing=("none",),
+            planning=dict.fromkeys(("approvalMode", "permissionMode"), ("plan",)),
         ),
+        limits={"hooks": ()},
     ),
     commands=Prompts(
         (".qwen/commands", "{dir}/commands"),

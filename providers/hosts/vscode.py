@@ -74,6 +74,7 @@ PROVIDER = Provider(
         (".github/prompts", "{dir}/prompts"),
         endings=(".prompt.md",),
         keys=("argument-hint",),
+        limits=dict.fromkeys(("agent", "mode"), ("ask", "plan")),
         skill_will_do=True,
         syntax=Syntax(
             {"all": ("${input:args}", r"\$\{input:args\}|\$ARGUMENTS\b")},

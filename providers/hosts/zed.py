@@ -1,6 +1,14 @@
 """Zed."""
 
-from aletheia.providers.dialects import Files, Instructions, Mcp, Rules, Settings, SkillReader
+from aletheia.providers.dialects import (
+    USER_ONLY,
+    Files,
+    Instructions,
+    Mcp,
+    Rules,
+    Settings,
+    SkillReader,
+)
 from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import AS_SKILL
 from aletheia.providers.provider import Provider
@@ -33,7 +41,9 @@ PROVIDER = Provider(
         ),
         user=Instructions(places=("{dir}/AGENTS.md",)),
     ),
-    skill_reader=SkillReader(drops=("name", "odd name", "other name", "description")),
+    skill_reader=SkillReader(
+        drops=("name", "odd name", "other name", "description"), knows=(USER_ONLY,)
+    ),
     commands=AS_SKILL,
     skills=(".agents/skills", "~/.agents/skills"),
     permissions=Permissions(

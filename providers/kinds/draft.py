@@ -64,6 +64,8 @@ class ImportDraft:
         self.left: list[LeftOut] = []
         #: What is declared for the hosts that have it alone, and why.
         self.tied: list[LeftOut] = []
+        #: Those of them that a host's settings switch off.
+        self.switched_off: set[EntryKey] = set()
         self._off: dict[tuple[str, str], list[switches.Off]] = {}
         #: The hosts that have each new entry now.
         self.holders: dict[EntryKey, set[str]] = {}
@@ -149,6 +151,7 @@ class ImportDraft:
         for off in self._off[key]:
             if any(map(off.covers, (found.name, *names))):
                 self.tie(found, off.reason(self.workspace))
+                self.switched_off.add((found.kind, found.name))
 
     def drop(self, found: Found, reason: str) -> None:
         """Leave the whole entry. A secret in its command or address is the real reason."""

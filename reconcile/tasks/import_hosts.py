@@ -46,9 +46,13 @@ def everywhere(draft: ImportDraft, earlier: ImportDraft, document: Document) -> 
         for key, table in earlier.tables.items()
         if not earlier.is_tied(key)
     ]
+    off = {key: table for key, table in earlier.tables.items() if key in earlier.switched_off}
     for (kind, name), entry in draft.declaration.entries().items():
         about = kind, _meaning(document.data.get(kind, {}).get(name, {}))
-        if entry.hosts is None or any(f[:2] == about and f[2] >= {*entry.hosts} for f in free):
+        twins = [key for key in off if key == (kind, name) or (key[0], _meaning(off[key])) == about]
+        if twins and reach[kind, name] is not None:  # it was switched off after its import
+            draft.tied += (tie._replace(name=name) for tie in earlier.tied if tie[:2] == twins[0])
+        elif entry.hosts is None or any(f[:2] == about and f[2] >= {*entry.hosts} for f in free):
             reach[kind, name] = None
     return reach | {key: None for key in draft.tables if not draft.is_tied(key)}
 

@@ -21,6 +21,7 @@ You are the reviewer of ${BRANCH}.
 DECLARATION = f"""hosts = {json.dumps(TURNED)}
 [agents.reviewer]
 file = ".claude/agents/reviewer.md"
+override.codex.unlimited = true
 
 [agents.helper]
 text = "You are the helper."

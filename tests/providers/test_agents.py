@@ -90,7 +90,7 @@ def test_copilot_gets_a_copy_only_if_claudes_file_means_something_else(box, keys
             'name = "reviewer"\ndescription = "Reviews"\n'
             'model = "gpt"\nsandbox_mode = "read-only"\n'
             'developer_instructions = "Review the change."',
-            ["Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "Skill", "Agent"],
+            ["Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "Skill"],
         ),
         (
             ".opencode/agent/reviewer.md",
@@ -258,9 +258,10 @@ def test_a_pattern_for_denied_tools_denies_them_in_other_hosts(box, denied, edit
         ("antigravity", ".agents/agents/reviewer.md", agent("tools: [view_file]\n")),
     ],
 )
-def test_a_limit_that_cannot_be_read_is_a_warning_until_tools_are_declared(box, host, file, text):
+def test_a_limit_that_cannot_be_read_keeps_the_agent_back_until_tools_are_declared(
+    box, host, file, text
+):
     box.write(file, text)
-    for tools, is_warned in (("", True), ('tools = ["read"]', False)):
+    for tools, files in (("", []), ('tools = ["read"]', [SOURCE])):
         box.declare(f"{host} claude-code", f'[agents.reviewer]\nfile = "{file}"\n{tools}')
-        warnings = " ".join(box.run("plan", "--json").json["warnings"])
-        assert ("in claude-code: it may give the agent more" in warnings) == is_warned
+        assert written(box) == files

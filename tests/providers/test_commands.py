@@ -29,7 +29,8 @@ SKILL = "---\nname: x\ndescription: Mine.\n---\nMine.\n"
     ],
 )
 def test_placeholders_are_translated_and_text_stays_text(box, text, gemini, opencode):
-    box.declare("gemini-cli opencode", f"commands.x.text = {json.dumps(text)}")
+    entry = f"[commands.x]\ntext = {json.dumps(text)}\noverride.opencode.unlimited = true"
+    box.declare("gemini-cli opencode", entry)
     box.apply()
     assert box.data(".gemini/commands/x.toml")["prompt"] == f"{gemini or text}\n"
     assert f"\n{opencode or text}\n" in box.read(".opencode/commands/x.md")

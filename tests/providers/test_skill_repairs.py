@@ -44,7 +44,7 @@ def test_a_skill_that_only_the_user_starts_stays_so(box):
     box.write(
         "kit/SKILL.md", skill("name: review", "description: R.", "disable-model-invocation: true")
     )
-    box.declare("codex gemini-cli", SKILL)
+    box.declare("codex gemini-cli", f"{SKILL}\nskills.review.override.gemini-cli.unlimited = true")
     box.apply()
     assert "allow_implicit_invocation: false" in box.read(
         ".agents/skills/review/agents/openai.yaml"

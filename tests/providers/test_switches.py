@@ -159,3 +159,19 @@ def test_a_projects_flag_overrules_that_of_the_home(box):
     assert len(off(box, "claude-code", home=True)) == 1
     box.write(CLAUDE, {"disableAllHooks": False})
     assert off(box, "claude-code", home=True) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "arriving"),
+    [
+        ("hooks", {"disableAllHooks": True}, []),
+        ("skills", deny("Skill(one)"), ["two"]),
+        ("mcp", {"disabledMcpjsonServers": ["one"]}, ["two"]),
+    ],
+)
+def test_what_was_switched_off_after_its_import_stays_too(box, kind, settings, arriving):
+    lay(box, "claude-code", kind)
+    box.run("import", "--write")
+    add(box, CLAUDE, settings)
+    assert ", on line " in spread(box)
+    assert in_kiro(box) == arriving

@@ -10,7 +10,8 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Agent
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds import checks
+from aletheia.providers.dialects import marked
+from aletheia.providers.kinds import checks, limiting
 from aletheia.providers.kinds.agents import limits
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.prompts import meaning
@@ -54,24 +55,46 @@ class AgentKind(PromptKind[Agent]):
         tools, own = dialect.tools, _tool_keys(meant)
         if tools.key in entry.override.get(host, {}) and tools.form != "denials":
             return HostCopy(Path(), content, differences)
-        is_portable = any(
-            name in limits.WORDS and name not in tools.names
-            for value in own.values()
-            for name in limits.names_in(value) * (tools.form == "list")
-        )
-        is_native = meaning.is_same_dialect(meant.dialect, dialect) and not is_portable
-        if own and is_native and entry.tools is None:
+        if _is_native(meant, entry, dialect):
             return HostCopy(Path(), content._replace(keys=content.keys | own), differences)
-        limit = limits.read(meant.keys, meant.dialect.tools)
-        limit = limit if entry.tools is None else limits.of_words(entry.tools)
+        limit, denied = _limit(meant, entry)
         servers = (d.name for d in desired_state if d.kind == "mcp" and host in d.hosts)
-        keys, has = limits.write(limit, tools, servers)
+        if limiting.is_lifted(entry, host) and limits.unheld(limit, tools, denied):
+            denied = frozenset()
+        keys, has = limits.write(limit, tools, servers, denied)
         less, more = limits.compare(limit, has)
-        if "tools" in meant.native and entry.tools is None and host != meant.host:
+        if "agent" in (limit.granted & denied) - has and "agent" in tools.names.values():
+            less.append("keeps the agent from handing work to one that may change things")
+        if _is_unread(meant, entry) and host != meant.host:
             more += ("may give the agent more than its source's `tools`, so declare `tools`",)
         return HostCopy(
             Path(), content._replace(keys=content.keys | keys), differences + less, more
         )
+
+    def unheld(self, meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> str:
+        tools, own = dialect.tools, limiting.native(entry, host)
+        if reason := super().unheld(meant, entry, host, dialect):
+            return reason
+        is_given = (
+            own.get(tools.key, tools.read_only) != tools.read_only and tools.form != "denials"
+        )
+        if is_given or _is_native(meant, entry, dialect):
+            return ""
+        if _is_unread(meant, entry) and not meaning.is_same_dialect(meant.dialect, dialect):
+            return f"cannot be told {meant.host}'s `tools`, unless you declare `tools`"
+        limit, denied = _limit(meant, entry)
+        excess = limits.unheld(limit, tools, denied)
+        return f"cannot keep the agent from these tools: {', '.join(excess)}" if excess else ""
+
+    def is_limited(self, meant: Meaning, entry: LoadedPrompt) -> bool:
+        return bool(_limit(meant, entry)[1]) or super().is_limited(meant, entry)
+
+    def own_limits(self, said: Meaning) -> list[str]:
+        tools = said.dialect.tools
+        keys = super().own_limits(said) + marked(said.keys, tools.planning)
+        if tools.form == "denials" and limits.read(said.keys, tools).lost:
+            keys += _tool_keys(said)
+        return keys
 
     def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
         is_limited_alike = limits.read(own, dialect.tools) == limits.read(other, dialect.tools)
@@ -109,6 +132,33 @@ class AgentKind(PromptKind[Agent]):
         home = evolve(workspace, confined=False)  # no project can choose this file
         known = (lookup(home.data(file, "json"), (str(workspace.project),)) for file in lists)
         return any(isinstance(table, dict) and digest in table.values() for table in known)
+
+
+def _limit(meant: Meaning, entry: LoadedPrompt) -> tuple[limits.Limit, frozenset[str]]:
+    """What the agent may do, and what no copy of it may do."""
+    tools = meant.dialect.tools
+    if entry.tools is not None:
+        limit = limits.of_words(entry.tools)
+        return limit, limits.denied(limit, {}, tools)
+    limit = limits.read(meant.keys, tools)
+    return limit, limits.denied(limit, meant.keys, tools)
+
+
+def _is_native(meant: Meaning, entry: LoadedPrompt, dialect: Prompts) -> bool:
+    """Can the host have the source's own keys for its tools, as they are?"""
+    tools, own = dialect.tools, _tool_keys(meant)
+    if entry.tools is not None or not meaning.is_same_dialect(meant.dialect, dialect):
+        return False
+    names = [name for value in own.values() for name in limits.names_in(value)]
+    is_portable = tools.form == "list" and any(
+        n in limits.WORDS and n not in tools.names for n in names
+    )
+    return bool(own or marked(meant.keys, tools.planning)) and not is_portable
+
+
+def _is_unread(meant: Meaning, entry: LoadedPrompt) -> bool:
+    """The source has `tools` in a form that Aletheia does not know."""
+    return "tools" in meant.native and entry.tools is None
 
 
 def _tool_keys(said: Meaning) -> Table:

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from aletheia.providers.declarations import AgentTool
+from aletheia.providers.dialects import marked
 from aletheia.providers.prompt_dialects import Tools
 from aletheia.resources.values import Table, Value, flatten, lookup
 
@@ -47,7 +48,36 @@ def of_words(words: Iterable[AgentTool]) -> Limit:
     return Limit(frozenset(" ".join(WORDS[word] for word in words).split()))
 
 
+def denied(limit: Limit, keys: Table, tools: Tools) -> frozenset[str]:
+    """What no copy may do: what the source forbids by name, and any change if it may make none.
+
+    A mere list of tools can be widened with a warning, since hosts cut their tools differently.
+    """
+    forbidding = {k: v for k, v in keys.items() if k != tools.key or tools.form != "list"}
+    found = ALL - read(forbidding, tools).granted - {"todo"}
+    if limit.granted.isdisjoint(_CHANGING):
+        return found | _CHANGING | {"agent"}  # another agent would do it in its place
+    return found
+
+
+def unheld(limit: Limit, tools: Tools, forbidden: frozenset[str]) -> list[str]:
+    """The forbidden abilities that a host leaves to the agent, or needs to let it read."""
+    if not forbidden:
+        return []
+    _, has = write(limit, tools, (), forbidden)
+    if "read" in limit.granted - has:
+        _, has = write(limit, tools, ())
+    return _named(has & forbidden - _MINOR)
+
+
 def read(keys: Table, tools: Tools) -> Limit:
+    limit = _read(keys, tools)
+    if marked(keys, tools.planning):
+        return limit._replace(granted=limit.granted - _CHANGING)
+    return limit
+
+
+def _read(keys: Table, tools: Tools) -> Limit:
     if tools.form == "switch":
         left = ALL - _CHANGING if keys.get(tools.key) == tools.read_only else ALL
         switches = flatten(tools.no_shell).items() if tools.no_shell else ()
@@ -112,28 +142,35 @@ def _read_rules(keys: Table, tools: Tools) -> Limit:
         for pattern, rule in rules.items():
             effects = list(rule.values()) if isinstance(rule, dict) else [rule]
             abilities = _matched(pattern, tools)
+            is_partial = isinstance(rule, dict) and "*" not in rule
             if all(effect in (True, "allow") for effect in effects):
-                granted |= abilities
+                if not is_partial:
+                    granted |= abilities
+                elif not abilities <= granted:
+                    lost[pattern] = None
                 continue
             is_server = not abilities and pattern not in tools.aliases
             granted -= {"mcp"} if is_server else abilities
-            if is_server or any(effect not in (False, "deny") for effect in effects):
+            if is_server or is_partial or any(effect not in (False, "deny") for effect in effects):
                 lost["MCP tools" if is_server else pattern] = None
     return Limit(frozenset(granted), tuple(f"{name} under conditions" for name in lost))
 
 
-def write(limit: Limit, tools: Tools, servers: Iterable[str]) -> tuple[Table, frozenset[str]]:
+def write(
+    limit: Limit, tools: Tools, servers: Iterable[str], forbidden: frozenset[str] = frozenset()
+) -> tuple[Table, frozenset[str]]:
     """The keys, and the abilities that the agent then has. `servers` are the declared ones."""
     wanted = limit.granted
     if wanted == ALL:
         return ({tools.key: tools.everything} if tools.everything else {}), ALL
     if tools.form == "switch":
-        keys = {tools.key: tools.read_only} if tools.key and wanted.isdisjoint(_CHANGING) else {}
+        is_read_only = wanted.isdisjoint(_CHANGING) or {"edit", "write"} <= forbidden
+        keys = {tools.key: tools.read_only} if tools.key and is_read_only else {}
         has = ALL - _CHANGING if keys and tools.is_enforced else ALL
         if tools.no_shell and wanted.isdisjoint(_BY_SHELL):
             return keys | tools.no_shell, has - _BY_SHELL
         return keys, has
-    given = _closest(wanted, tools)
+    given = _closest(wanted, tools, forbidden)
     if tools.form == "denials":  # an `allow` here would cancel the user's own denials
         denials = {name: "deny" for name in tools.names if name not in given}
         return {tools.key: denials} if denials else {}, frozenset().union(*given.values())
@@ -141,9 +178,12 @@ def write(limit: Limit, tools: Tools, servers: Iterable[str]) -> tuple[Table, fr
     return {tools.key: list(given or tools.nothing)}, frozenset().union(*given.values())
 
 
-def _closest(wanted: frozenset[str], tools: Tools) -> dict[str, set[str]]:
+def _closest(
+    wanted: frozenset[str], tools: Tools, forbidden: frozenset[str]
+) -> dict[str, set[str]]:
     """The tools that do no more than is wanted, and for what is left, those that do more."""
     known = {name: set(text.split()) for name, text in tools.names.items()}
+    known = {name: found for name, found in known.items() if found.isdisjoint(forbidden)}
     exact = {name: found for name, found in known.items() if found <= wanted}
     rest = wanted.difference(*exact.values())
     return {

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aletheia.providers.declarations import Prompt
-from aletheia.providers.kinds import checks
-from aletheia.providers.kinds.commands import as_skills
+from aletheia.providers.desired import DesiredState
+from aletheia.providers.kinds import checks, limiting
+from aletheia.providers.kinds.commands import as_skills, starting
 from aletheia.providers.kinds.kind import Found, Problem, Templates
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
@@ -38,10 +39,30 @@ class CommandKind(PromptKind[Prompt]):
         stem = name.replace(":", "/" if dialect.nested in (":", "/") else "-")
         return stem, stem.replace("/", dialect.nested)
 
+    def copy(
+        self,
+        desired_state: DesiredState,
+        host: str,
+        dialect: Prompts,
+        called: str,
+        meant: Meaning,
+        entry: LoadedPrompt,
+    ) -> HostCopy:
+        is_unasked = dialect.syntax.runs_unasked and not limiting.is_lifted(entry, host)
+        is_withheld = is_unasked and not starting.allows_its_lines(meant, entry)
+        meant = starting.marked(meant, entry, host, dialect)
+        if not is_withheld:
+            return HostCopy(Path(), *meaning.written(meant, called, dialect))
+        meant = meant._replace(dialect=starting.without_shell(meant.dialect))
+        content, differences = meaning.written(meant, called, starting.without_shell(dialect))
+        how = "gets its shell lines as text, since it would run them without asking"
+        return HostCopy(Path(), content, [limiting.refusal(host, how), *differences])
+
     def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
         """It loads the file as a skill, and drops it for a list as a hint or a long description."""
         is_short = len(own["description"]) <= as_skills.MAX_DESCRIPTION
-        return is_short and isinstance(other.get("argument-hint", ""), str)
+        is_as_open = starting.is_user_only(own, dialect) == starting.is_user_only(other, dialect)
+        return is_short and is_as_open and isinstance(other.get("argument-hint", ""), str)
 
     def entry(self, said: Meaning, host: str, text: str, description: str) -> Prompt:
         override = {host: said.native} if said.native else {}

@@ -1,12 +1,13 @@
 """A command as a skill, for the hosts that have no commands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from aletheia.providers import placement
 from aletheia.providers.desired import Desired
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds import reach
+from aletheia.providers.kinds import limiting, reach
+from aletheia.providers.kinds.commands import starting
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.kinds.prompts.placing import HostCopy, Placer
@@ -41,12 +42,22 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
     audience = [views[host] for host in lacking if entry.is_for(host) and host in views]
     if not audience:
         return
+    barred = placer.barred(entry)
+    audience = [view for view in audience if view.host not in barred]  # those are skipped already
+    names = {real(folder): workspace.label(folder) for host in views for folder in folders[host]}
+    barred |= _starters(placer, entry, [view.host for view in audience], views)
+    safe, audience = limiting.sheltered(
+        state, ("commands", name), list(views.values()), audience, barred, names
+    )
+    if not audience:
+        return
     called = meaning.slug(name) or "command"
     if _is_taken(placer, called, list(views.values())):
         called = f"{called[:56]}-command"
     # A host that reads the skill beside its command gets the entry twice, unless one will do.
     able = {h for h, f in placer.hosts.items() if f.dialect.as_skill or f.dialect.skill_will_do}
-    spare = {host for host in filter(entry.is_for, able) if host not in entry.override}
+    spare = {host for host in filter(entry.is_for, able) if not _has_own(entry, host)}
+    spare -= barred.keys()
     spare -= {h for h in copies if not (copies[h].content or placer.hosts[h].dialect.skill_hides)}
     welcome = spare | {view.host for view in audience}
 
@@ -59,7 +70,7 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
             sum(placement.rank(view, places) for view in served),
         )
 
-    existing = ExistingFiles(list(views.values()), frozenset(), frozenset())
+    existing = ExistingFiles(safe, frozenset(), frozenset())
     chosen = placement.choose(existing, audience, cost)
     for host in views:
         if folder := next((folder for folder in folders[host] if real(folder) in chosen), None):
@@ -72,6 +83,26 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
                 reach.repeated(state, "commands", [name], host, both)
             elif not entry.is_for(host):
                 reach.unwanted(state, "commands", [name], host, where)
+
+
+def _has_own(entry: LoadedPrompt, host: str) -> bool:
+    return host in entry.versions or bool(limiting.native(entry, host))
+
+
+def _starters(
+    placer: Placer, entry: LoadedPrompt, audience: Sequence[str], hosts: Iterable[str]
+) -> dict[str, str]:
+    """The hosts whose model could start the skill, if only the user may start the command."""
+    if not any(starting.is_for_the_user(placer.meant(entry, h), entry, h) for h in audience):
+        return {}
+    found = {}
+    for host in hosts:
+        reader = placer.desired_state.providers[host].skill_reader
+        holds = USER_ONLY in reader.knows or (reader.policy_file and host in audience)
+        is_open = limiting.native(entry, host).get(USER_ONLY) is False
+        if not (holds or is_open or limiting.is_lifted(entry, host)):
+            found[host] = limiting.MODEL_STARTS
+    return found
 
 
 def _note_hidden(
@@ -94,7 +125,7 @@ def _is_taken(placer: Placer, name: str, views: Sequence[HostView]) -> bool:
 
 
 def _skill(placer: Placer, name: str, entry: LoadedPrompt, host: str, file: Path) -> HostCopy:
-    meant, called = placer.meant(entry, host), file.parent.name
+    meant, called = starting.marked(placer.meant(entry, host), entry, host, SKILL), file.parent.name
     description = meant.description[:MAX_DESCRIPTION]
     content, differences = meaning.written(meant._replace(description=description), called, SKILL)
     arguments = meant.dialect.syntax.placeholders.get("all", ARGUMENTS)[0] or ARGUMENTS[0]

@@ -51,8 +51,13 @@ class Folders:
         files = chain.from_iterable(disk.glob(folder, pattern) for folder in self.all)
         return [place for file in files if (place := self.place(file)) and not disk.is_dir(file)]
 
-    def file(self, stem: str) -> Path:
-        return self.own[0] / f"{stem}{self.dialect.endings[0]}"
+    def files(self, stem: str) -> list[Path]:
+        """Where a copy can lie, best first. A subfolder is no part of a `name` in the file."""
+        name = f"{stem}{self.dialect.endings[0]}"
+        found = [folder / name for folder in self.own]
+        if self.dialect.nested and "name" in self.dialect.needs:
+            found.append(self.own[0] / "limited" / name)
+        return found
 
 
 def author(kind: str, workspace: Workspace, declared: Iterable[Provider], file: Path) -> Provider:

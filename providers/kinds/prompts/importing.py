@@ -26,6 +26,10 @@ def gather(kind: AnyPromptKind, draft: ImportDraft, entries: Sequence[Found]) ->
         else:
             by_name.setdefault(found.name, []).append(found)
             draft.tie_if_off(found)
+            for key in kind.own_limits(
+                kind.said(draft.workspace, draft.provider(found.host), found)
+            ):
+                draft.tie(found, f"other hosts have nothing like its `{key}`")
     for name, group in by_name.items():
         _declare(kind, draft, name, group)
 
@@ -77,7 +81,9 @@ def _declare(kind: AnyPromptKind, draft: ImportDraft, name: str, group: list[Fou
     desired_state = DesiredState(workspace, map(draft.provider, sorted(readers)))
     kind.render_all(desired_state, {name: loaded})
     # An import changes no file, so a host that would need a copy does not get the entry yet.
-    needy = {host for desired in desired_state for host in desired.hosts} - {first.host}
+    needy = {host for desired in desired_state for host in desired.hosts}
+    needy |= {d.host for d in desired_state.differences if d.result == "skipped"}
+    needy -= {first.host}
     kept = {host: overrides.get(host, {}) for host in readers - needy}
     draft.keep(kind.name, name, {"file": entry.file}, kept)
     sources = {path for path, found in versions.items() if found.host in kept}

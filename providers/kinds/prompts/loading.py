@@ -12,7 +12,8 @@ from aletheia.resources.formats.prompt_file import PromptFile
 from aletheia.resources.patterns import deferred
 
 CONTROL = deferred("[\0\1]")
-#: Claude Code ignores these in a plugin's agent. In a copy they would give it more than it had.
+#: Claude Code ignores these in a plugin's agent. In a copy they would give it more than it had,
+#: but for the mode `plan`, which only takes away.
 NOT_IN_PLUGINS = ("hooks", "mcpServers", "permissionMode")
 
 
@@ -54,7 +55,7 @@ def _read(entry: Prompt, source: Source) -> PromptFile:
     if not content.text:
         raise AletheiaError("invalid", "it has no prompt", "Write the prompt into it.")
     if isinstance(entry, Agent) and source.included and source.included.host == "claude-code":
-        keys = {key: value for key, value in content.keys.items() if key not in NOT_IN_PLUGINS}
+        keys = {k: v for k, v in content.keys.items() if k not in NOT_IN_PLUGINS or v == "plan"}
         return content._replace(keys=keys)
     return content
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
-from aletheia.providers.kinds import reach
+from aletheia.providers.kinds import limiting, reach
 from aletheia.providers.kinds.prompts import folders, meaning
 from aletheia.providers.kinds.prompts.folders import Folders, Place
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt, Version
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.resources.formats import prompt_file
 from aletheia.resources.formats.prompt_file import PromptFile
-from aletheia.resources.values import Table, merged
+from aletheia.resources.values import merged
 from aletheia.resources.whole_file import WholeFile
 
 if TYPE_CHECKING:
@@ -33,6 +33,10 @@ class HostCopy(NamedTuple):
     widenings: tuple[str, ...] = ()
 
 
+class _LimitError(Exception):
+    """A limit would be lost. That is never an error, even if the entry names the host."""
+
+
 class Placer:
     """Places the entries of one kind. It lists each host's folders once."""
 
@@ -49,13 +53,25 @@ class Placer:
     def copies(self, name: str, entry: LoadedPrompt) -> dict[str, HostCopy]:
         """For each host that has files of this kind. Those that read others' folders go last."""
         found: dict[str, HostCopy] = {}
+        barred = self.barred(entry)
         for host in sorted(self.hosts, key=lambda host: bool(self.hosts[host].dialect.also)):
             try:
-                if entry.is_for(host) and (copy := self._copy(name, entry, host, found)):
+                if entry.is_for(host) and (copy := self._copy(name, entry, host, found, barred)):
                     found[host] = copy
+            except _LimitError as reason:
+                self.desired_state.leave_out(self.kind.name, name, host, str(reason))
             except UnsupportedError as reason:
                 self.desired_state.skip(self.kind.name, name, entry, host, str(reason))
         return found
+
+    def barred(self, entry: LoadedPrompt) -> dict[str, str]:
+        """For each host that would not hold the entry to its limits, what completes "it ..."."""
+        reasons = {
+            host: self.kind.unheld(self.meant(entry, host), entry, host, reader.dialect)
+            for host, reader in self.hosts.items()
+            if not limiting.is_lifted(entry, host)
+        }
+        return {host: reason for host, reason in reasons.items() if reason}
 
     def add(self, name: str, entry: LoadedPrompt, copies: dict[str, HostCopy]) -> None:
         kind, state = self.kind.name, self.desired_state
@@ -81,7 +97,9 @@ class Placer:
         source = entry.version(host).source
         declared = f"include.{entry.included.name}" if entry.included else "aletheia.toml"
         origin = prompt_file.quoted(source.title if source else declared)[1:-1]
-        return content._replace(keys=merged(content.keys, _override(entry, host)), origin=origin)
+        return content._replace(
+            keys=merged(content.keys, limiting.native(entry, host)), origin=origin
+        )
 
     def _said(self, version: Version) -> Meaning:
         file = version.source.path if version.source else Path("text.md")
@@ -106,7 +124,12 @@ class Placer:
         return sorted(read, key=lambda pair: pair[0].is_foreign)
 
     def _copy(
-        self, name: str, entry: LoadedPrompt, host: str, earlier: dict[str, HostCopy]
+        self,
+        name: str,
+        entry: LoadedPrompt,
+        host: str,
+        earlier: dict[str, HostCopy],
+        barred: dict[str, str],
     ) -> HostCopy | None:
         """None if the host needs a skill."""
         reader, sources = self.hosts[host], self._sources(entry, host)
@@ -115,6 +138,11 @@ class Placer:
             place, version = sources[0]
             differences = list(self._as_it_lies(name, host, place, version))
             return HostCopy(place.file, None, differences, tuple(self._unmet(entry, host, version)))
+        if host in barred:
+            if sources:
+                label = self.workspace.label(sources[0][0].file)
+                raise _LimitError(f"{barred[host]}, and still finds your own file {label}")
+            raise _LimitError(limiting.refusal(host, barred[host]))
         seen = [(place, version.content, self._said(version), None) for place, version in sources]
         seen_copies = [
             (there, content, meaning.of(content, other, self.hosts[other].dialect), content)
@@ -136,8 +164,25 @@ class Placer:
             return None
         if not reader.own:
             raise UnsupportedError(f"has no {self.kind.name} in {self.workspace.scope} scope")
-        file = reader.file(first[0].stem if first else stem)
+        file = self._sheltered(entry, host, first[0].stem if first else stem, barred)
         return own._replace(file=file, content=self.finished(own.content, entry, host))
+
+    def _sheltered(self, entry: LoadedPrompt, host: str, stem: str, barred: dict[str, str]) -> Path:
+        """The place of a copy, which must be one that no barred host reads.
+
+        A host that is not meant to get a limited entry has no copy of its own to hide this one.
+        """
+        files = self.hosts[host].files(stem)
+        shunned = set(barred)
+        if self.kind.is_limited(self.meant(entry, host), entry):
+            shunned.update(other for other in self.hosts if not entry.is_for(other))
+        for readers in (shunned, barred):
+            for file in files:
+                if not any(self.hosts[other].place(file) for other in readers):
+                    return file
+        reader = next(other for other in barred if self.hosts[other].place(files[0]))
+        where = self.workspace.label(files[0].parent)
+        raise _LimitError(limiting.exposure(reader, barred[reader], where))
 
     def _will_do(
         self, entry: LoadedPrompt, host: str, own: PromptFile, other: PromptFile, said: Meaning
@@ -145,7 +190,7 @@ class Placer:
         """Does another host's file mean as much to this host as a copy of its own would?"""
         dialect, meant = self.hosts[host].dialect, self.meant(entry, host)
         return (
-            not _override(entry, host)
+            not limiting.native(entry, host)
             and not other.is_lax
             and (said.text, said.description) == (meant.text, meant.description)
             and all(other.keys.get(key) for key in dialect.needs)
@@ -162,7 +207,9 @@ class Placer:
     def _unmet(self, entry: LoadedPrompt, host: str, version: Version) -> Iterator[str]:
         """A source is never written, so its host does not get what the declaration changes."""
         said, keys = self._said(version), version.content.keys
-        unmet = [key for key, value in _override(entry, host).items() if keys.get(key) != value]
+        unmet = [
+            key for key, value in limiting.native(entry, host).items() if keys.get(key) != value
+        ]
         unmet += ["description"] * (entry.description.strip() not in ("", said.description))
         unmet += self.kind.unmet(entry, said)
         name = version.source.name if version.source else ""
@@ -170,7 +217,3 @@ class Placer:
             yield f"reads {name} as it is, without the declaration's `{'`, `'.join(unmet)}`"
         if not meaning.is_same_dialect(said.dialect, self.hosts[host].dialect):
             yield f"reads the source through a link, although that is written for {said.host}"
-
-
-def _override(entry: LoadedPrompt, host: str) -> Table:
-    return {key: value for key, value in entry.override.get(host, {}).items() if key != "file"}

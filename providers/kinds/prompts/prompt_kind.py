@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState, UnsupportedError
-from aletheia.providers.kinds import checks
+from aletheia.providers.dialects import marked
+from aletheia.providers.kinds import checks, limiting
 from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
 from aletheia.providers.kinds.prompts import folders, loading, meaning, placeholders
 from aletheia.providers.kinds.prompts.folders import Folders
@@ -65,7 +66,22 @@ class PromptKind(Kind[P]):
         entry: LoadedPrompt,
     ) -> HostCopy:
         """A copy for a host, which has no place yet."""
-        return HostCopy(Path(), *meaning.written(meant, called, dialect))
+        raise NotImplementedError
+
+    def unheld(self, meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> str:
+        """Why a copy would lack one of the entry's limits, if it would. Completes "it ..."."""
+        if meaning.is_same_dialect(meant.dialect, dialect):
+            return ""
+        own = marked(limiting.native(entry, host), dialect.limits)
+        lost = [key for key in marked(meant.keys, meant.dialect.limits) if key not in own]
+        return f"has nothing like {meant.host}'s `{lost[0]}`" if lost else ""
+
+    def is_limited(self, meant: Meaning, entry: LoadedPrompt) -> bool:
+        return bool(marked(meant.keys, meant.dialect.limits))
+
+    def own_limits(self, said: Meaning) -> list[str]:
+        """The keys for which an imported file stays with its host."""
+        return marked(said.keys, said.dialect.limits)
 
     def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
         """Does a host make the same of another host's keys as of those of its own copy?"""
@@ -87,6 +103,7 @@ class PromptKind(Kind[P]):
 
     def check(self, name: str, entry: P, workspace: Workspace) -> Iterator[Problem]:
         yield from self.name_problems(name)
+        yield from limiting.check(entry)
         if bool(entry.text.strip()) == bool(entry.file):
             yield (), "needs either `text` or `file`", "Give exactly one of them."
         if loading.CONTROL.search(entry.text):

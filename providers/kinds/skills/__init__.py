@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from aletheia.providers.declarations import Skill
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds import checks
+from aletheia.providers.kinds import checks, limiting
 from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
 from aletheia.providers.kinds.skills import loading, rendering
 from aletheia.providers.kinds.source import Source
@@ -28,15 +28,17 @@ class SkillKind(Kind[Skill]):
 
     def check(self, name: str, entry: Skill, workspace: Workspace) -> Iterator[Problem]:
         yield from checks.file_name(name)
+        yield from limiting.check(entry)
         for host, override in entry.override.items():
-            if [*override] != ["path"] or not isinstance(override["path"], str):
-                remedy = "Give only `path`: the folder of the version that this host has."
+            path = override.get("path", "")
+            if not ({*override} <= {"path", limiting.UNLIMITED} and isinstance(path, str)):
+                remedy = "Give only `path`, the folder of this host's version, or `unlimited`."
                 yield ("override", host), "does not go with a skill", remedy
-            elif not override["path"].isprintable():
+            elif not path.isprintable():
                 yield ("override", host, "path"), "has an unprintable character", "Correct it."
 
     def other_sources(self, entry: Skill) -> Iterable[str]:
-        return (override["path"] for override in entry.override.values())
+        return (own["path"] for own in entry.override.values() if "path" in own)
 
     def load(self, entry: Skill, source: Source | None) -> Skill:
         if source is None:

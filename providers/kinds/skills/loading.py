@@ -54,7 +54,9 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
     if source.included and source.included.commit:
         private = {}  # those modes come from this machine's umask
     declared = asdict(skill, recurse=False)
-    versions = {host: _version(source, own["path"]) for host, own in skill.override.items()}
+    versions = {
+        host: _version(source, own["path"]) for host, own in skill.override.items() if "path" in own
+    }
     return LoadedSkill(
         **declared, folder=source.real, files=files, masks=private, versions=versions
     )

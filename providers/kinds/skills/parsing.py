@@ -10,7 +10,7 @@ from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.draft import ImportDraft
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.skills import loading, rendering
+from aletheia.providers.kinds.skills import limits, loading, rendering
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table, same
 
@@ -28,6 +28,9 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
         if sound := {real: skill for real, skill in skills.items() if skill}:
             for found in group:
                 draft.tie_if_off(found)
+            for real, skill in sound.items():
+                for key in limits.guards(skill):
+                    draft.tie(folders[real][0], f"other hosts have nothing like its `{key}`")
             _declare(draft, name, sound, folders)
 
 

@@ -9,8 +9,8 @@ from attrs import evolve
 
 from aletheia.providers import placement
 from aletheia.providers.desired import Desired, DesiredState, EntryError
-from aletheia.providers.kinds import reach
-from aletheia.providers.kinds.skills import copies
+from aletheia.providers.kinds import limiting, reach
+from aletheia.providers.kinds.skills import copies, limits
 from aletheia.providers.kinds.skills.loading import LoadedSkill
 from aletheia.providers.placement import ExistingFiles, HostView
 from aletheia.providers.workspace import Workspace
@@ -39,8 +39,17 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
     sources = {skill.folder, *skill.versions.values()}
     served = sources | kept
     audience = [view for view in wanting if served.isdisjoint(view.places)]
+    safe = views
+    if barred := limits.barred(desired_state, skill):
+        labels = {place: workspace.label(folder.parent) for place, folder in names.items()}
+        skipped = {view.host for view in audience}
+        safe, audience = limiting.sheltered(
+            desired_state, ("skills", name), views, audience, barred, labels
+        )
+        skipped -= {view.host for view in audience}
+        wanting = [view for view in wanting if view.host not in skipped]
     cost = partial(_cost, _alike(workspace, skill, audience))
-    placed = placement.choose(ExistingFiles(views, frozenset(), frozenset()), audience, cost)
+    placed = placement.choose(ExistingFiles(safe, frozenset(), frozenset()), audience, cost)
     chosen = placed | (kept - sources)
     read = sorted(chosen | {skill.folder} if skill.folder else chosen)
     readers = {place: [view.host for view in wanting if place in view.places] for place in read}

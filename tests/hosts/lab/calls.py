@@ -11,6 +11,9 @@ class Call(NamedTuple):
 
     tool: str
     args: dict | str
+    #: Only a request with this text, such as an agent's prompt, gets the call. It does so even if
+    #: it does not offer the tool.
+    within: str = ""
 
 
 def shell(host, command="echo hi"):

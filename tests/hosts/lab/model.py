@@ -34,8 +34,11 @@ class Model:
     def next_call(self, body):
         """The first scripted call whose tool is on offer. A request for a title offers none."""
         for step in self.script:
-            tool, args = step
-            for namespace, name in offered_tools(body):
+            tool, args, within = step
+            offered = list(offered_tools(body))
+            if within and offered:
+                offered = [(None, tool)] if within in json.dumps(body) else []
+            for namespace, name in offered:
                 if qualified(namespace, name) == tool:
                     self.script.remove(step)
                     return {"namespace": namespace, "name": name, "args": args}

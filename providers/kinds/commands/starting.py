@@ -1,0 +1,64 @@
+"""Who may start a command, and whether the shell lines in its text may run unasked."""
+
+import re
+from fnmatch import fnmatchcase
+
+from aletheia.providers.dialects import USER_ONLY
+from aletheia.providers.kinds import limiting
+from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.meaning import Meaning
+from aletheia.providers.prompt_dialects import Prompts
+from aletheia.resources.values import Table
+
+#: With one of these a line is more than the command that it starts with.
+_OPERATORS = re.compile(r"[;&|<>(`\n]")
+
+
+def is_user_only(keys: Table, dialect: Prompts) -> bool:
+    """A host that has no key for it never lets the model start a command."""
+    return keys.get(USER_ONLY, USER_ONLY not in dialect.keys) in (True, "true")
+
+
+def is_for_the_user(meant: Meaning, entry: LoadedPrompt, host: str) -> bool:
+    """One host's `override` limits it in all, and only a host's own lifts that."""
+    if USER_ONLY in (own := limiting.native(entry, host)):
+        return is_user_only(own, meant.dialect)
+    is_declared = any(keys.get(USER_ONLY) is True for keys in entry.override.values())
+    return is_declared or is_user_only(meant.keys, meant.dialect)
+
+
+def marked(meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> Meaning:
+    """With the key that says who may start it, if the host needs that, and else without."""
+    keys = dict(meant.keys)
+    if USER_ONLY not in dialect.keys:
+        keys.pop(USER_ONLY, None)
+    elif is_for_the_user(meant, entry, host):
+        keys[USER_ONLY] = True
+    return meant._replace(keys=keys)
+
+
+def allows_its_lines(meant: Meaning, entry: LoadedPrompt) -> bool:
+    """Does the source's own host run every shell line in the text without asking?"""
+    syntax, key = meant.dialect.syntax, meant.dialect.allowed_by
+    if syntax.runs_unasked or "shell" not in syntax.placeholders:
+        return True
+    allowed = (meant.keys | limiting.native(entry, meant.host)).get(key, "")
+    text = ",".join(map(str, allowed)) if isinstance(allowed, list) else str(allowed)
+    rules = [found[1] or "*" for found in re.finditer(r"\bBash\b(?:\((.+?)\)|(?![\w(-]))", text)]
+    lines = re.findall(syntax.placeholders["shell"][1], meant.text)
+    return all(any(_allows(rule, line.strip()) for rule in rules) for line in lines)
+
+
+def _allows(rule: str, line: str) -> bool:
+    if rule in ("*", line):
+        return True
+    pattern = re.sub(r"[?\[]", r"[\g<0>]", re.sub(r":\*$", " *", rule))
+    is_match = fnmatchcase(line, pattern) or f"{line} *" == pattern
+    return is_match and not _OPERATORS.search(line)
+
+
+def without_shell(dialect: Prompts) -> Prompts:
+    """To this dialect a shell line is text, which a copy escapes if its host would run it."""
+    syntax = dialect.syntax
+    kept = {role: found for role, found in syntax.placeholders.items() if role != "shell"}
+    return dialect._replace(syntax=syntax._replace(placeholders=kept), like=dialect.like or dialect)
