@@ -102,7 +102,9 @@ class HostPermissions:
         if broader := self.broader.get(name):
             self._differs(name, f"cannot say {_listed(broader)} exactly, and stops a little more")
         if guarded:
-            for desired in guarding.render(self.desired_state, self.provider, name, guarded):
+            # The hook runs anyway, and sees through wrappers that the host's own rules miss.
+            both = [clause for clause in said if clause.subject == "shell"] + guarded
+            for desired in guarding.render(self.desired_state, self.provider, name, both):
                 self.desired_state.add(desired)
             self._differs(name, f"gets {_listed(guarded)} {guarding.how(self.provider)}")
         if left and not (own or said or guarded):
