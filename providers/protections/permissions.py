@@ -32,7 +32,7 @@ _WILL = {
 
 
 @frozen
-class LoadedRule:
+class RankedRule:
     effect: Effect
     calls: CallPattern
     #: Of two that match, the higher wins. If they are level, the stricter does.
@@ -48,11 +48,11 @@ class LoadedRule:
 
 
 class RuleSet:
-    def __init__(self, rules: Sequence[LoadedRule]) -> None:
+    def __init__(self, rules: Sequence[RankedRule]) -> None:
         self.rules = rules
         self._index = Index((rule.calls, rule) for rule in rules)
 
-    def deciding(self, call: Call) -> LoadedRule | None:
+    def deciding(self, call: Call) -> RankedRule | None:
         """None if the call is left to the host."""
         matching = self._index.matching(call)
         return max(matching, key=lambda rule: (rule.rank, STRICTNESS[rule.effect]), default=None)
@@ -63,7 +63,7 @@ class RuleSet:
         return all(rule and STRICTNESS[rule.effect] >= STRICTNESS[effect] for rule in found)
 
 
-def read(setup: Setup) -> list[LoadedRule]:
+def read(setup: Setup) -> list[RankedRule]:
     forms = _forms(setup)
     rules = [rule for native in forms[0].in_force(forms) for rule in rules_of(native)]
     for hook in hooks.running(setup):
@@ -71,7 +71,7 @@ def read(setup: Setup) -> list[LoadedRule]:
             # The guard can only tighten, so its ask does not outrank the host's deny.
             rank = float("inf") if clause.effect == "deny" else 0
             rules.append(
-                LoadedRule(clause.effect, CallPattern.of(clause), rank, _words(clause), hook.file)
+                RankedRule(clause.effect, CallPattern.of(clause), rank, _words(clause), hook.file)
             )
     return rules
 
@@ -97,9 +97,9 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
 
 
 def _lost(
-    setup: Setup, old: Sequence[LoadedRule], new: Sequence[LoadedRule], whom: str = ""
+    setup: Setup, old: Sequence[RankedRule], new: Sequence[RankedRule], whom: str = ""
 ) -> Iterator[Weakening]:
-    before, after, told = RuleSet(old), RuleSet(new), set[LoadedRule]()
+    before, after, told = RuleSet(old), RuleSet(new), set[RankedRule]()
     for probed, call in _probes(old, new):
         was, will = before.deciding(call), after.deciding(call)
         effect = will.effect if will else None
@@ -120,8 +120,8 @@ def _lost(
 
 
 def _probes(
-    old: Sequence[LoadedRule], new: Sequence[LoadedRule]
-) -> Iterator[tuple[LoadedRule, Call]]:
+    old: Sequence[RankedRule], new: Sequence[RankedRule]
+) -> Iterator[tuple[RankedRule, Call]]:
     """The calls whose fate may change: those of each limit, and of each rule that outranks one."""
     limits = [rule for rule in old if rule.effect != "allow"]
     for limit in limits:
@@ -151,18 +151,18 @@ def _files(setup: Setup) -> Iterator[Path]:
     yield from hooks.files(setup)  # with the settings, which may switch off a file of rules
 
 
-def _of_agent(natives: Iterable[NativeRule]) -> Iterator[LoadedRule]:
+def _of_agent(natives: Iterable[NativeRule]) -> Iterator[RankedRule]:
     for native in natives:
         yield from rules_of(native._replace(rank=_AGENT + native.rank))
 
 
-def rules_of(native: NativeRule) -> Iterator[LoadedRule]:
+def rules_of(native: NativeRule) -> Iterator[RankedRule]:
     if native.calls:
         words = _words(native.clauses[0]) if native.clauses else str(native.own)
-        yield LoadedRule(native.effect, native.calls, native.rank, words, native.file)
+        yield RankedRule(native.effect, native.calls, native.rank, words, native.file)
     elif native.clauses:
         for clause in native.clauses:
-            yield LoadedRule(
+            yield RankedRule(
                 native.effect, CallPattern.of(clause), native.rank, _words(clause), native.file
             )
     else:
@@ -170,7 +170,7 @@ def rules_of(native: NativeRule) -> Iterator[LoadedRule]:
         matcher = {key: value for key, value in native.own.items() if key not in _REMARKS}
         calls = CallPattern(native.reach.subject or "other", digest(matcher))
         words = f"what matches {json.dumps(masking.declared((), matcher), default=str)}"
-        yield LoadedRule(native.effect, calls, native.rank, words, native.file)
+        yield RankedRule(native.effect, calls, native.rank, words, native.file)
 
 
 def _words(clause: Clause) -> str:

@@ -12,7 +12,7 @@ from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause
 from aletheia.providers.protections import permissions
-from aletheia.providers.protections.permissions import LoadedRule, RuleSet
+from aletheia.providers.protections.permissions import RankedRule, RuleSet
 from aletheia.providers.protections.setup import Setup
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -38,9 +38,9 @@ class PrivateLimits:
         return ""
 
     @cached_property
-    def _lacking(self) -> list[tuple[Form, LoadedRule]]:
-        workspace, private = self._workspace, list[LoadedRule]()
-        found: list[tuple[Form, LoadedRule]] = []
+    def _lacking(self) -> list[tuple[Form, RankedRule]]:
+        workspace, private = self._workspace, list[RankedRule]()
+        found: list[tuple[Form, RankedRule]] = []
         for provider in self._havers if workspace.project and self._others else ():
             shared = Form.of(workspace, provider).sources()
             if provider.hooks:
