@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering import inventories, namesakes
 from aletheia.reconcile.request import Request
 from aletheia.reconcile.writing import adopted, outcome
 from aletheia.reconcile.writing.draft import PlanDraft
@@ -38,10 +38,10 @@ def _pending(request: Request, reader: Reader | None) -> Plan | None:
 
 def _whole(request: Request, reader: Reader | None) -> Plan:
     plan = _settled(request, reader)
-    if request.personal:
+    if personal := plan.request.personal:
         # What a personal file needs depends on the team's files as they will be.
         later = RevisedReader(reader or Reader(), plan.work.writes)
-        plan = plan.with_personal(_settled(request.personal, later))
+        plan = plan.with_personal(_settled(personal, later))
     if request.scope.profile is not None:
         from aletheia.reconcile.writing import profiles
 
@@ -51,6 +51,7 @@ def _whole(request: Request, reader: Reader | None) -> Plan:
 
 def _settled(request: Request, reader: Reader | None) -> Plan:
     inventory = inventories.of(request, revised(request, reader))
+    namesakes.refuse(inventory)
     for attempts_left in reversed(range(_ATTEMPTS)):
         plan = PlanDraft(inventory).plan()
         if plan.refusal or not plan.changes:
@@ -68,7 +69,7 @@ def _settled(request: Request, reader: Reader | None) -> Plan:
         from aletheia.reconcile.writing import privacy
 
         privacy.check(inventory, plan)
-    return plan
+    return evolve(plan, request=inventories.with_repeated_limits(plan.request, inventory))
 
 
 def revised(request: Request, reader: Reader | None) -> Reader | None:
