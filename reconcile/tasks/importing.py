@@ -20,7 +20,7 @@ from aletheia.reconcile.reporting import strict, verification
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request, Selection
 from aletheia.reconcile.scope import Scope
-from aletheia.reconcile.tasks import import_hosts, import_private, import_search
+from aletheia.reconcile.tasks import import_hosts, import_private, import_search, new_hosts
 from aletheia.reconcile.tasks.import_search import Count, Search
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
@@ -63,6 +63,7 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
         blank = Declaration(hosts=declaration.hosts)
         earlier = _drafted(inventory, blank, chosen, _imported_before(inventory, present))
         reach = import_hosts.everywhere(draft, earlier, inventory.loaded.document)
+        reach |= new_hosts.kept_back(draft)
     else:
         reach = import_hosts.own(draft)
     amend = partial(import_hosts.declare, draft, reach, spreads=everywhere)

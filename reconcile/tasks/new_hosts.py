@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 from aletheia.providers import hosts
 from aletheia.providers.declarations import Declaration, EntryKey
+from aletheia.providers.kinds.draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.request import Amendment
 from aletheia.reconcile.scope import Scope
-from aletheia.reconcile.tasks import declaring
+from aletheia.reconcile.tasks import declaring, import_hosts
 from aletheia.resources.document import Document
 from aletheia.state.reader import Reader
 
 
-def objections(
+def _objections(
     workspace: Workspace,
     declaration: Declaration,
     provider: Callable[[str], Provider],
@@ -37,13 +38,21 @@ def objections(
             yield ("permissions", name), reason
 
 
+def kept_back(draft: ImportDraft) -> import_hosts.Reach:
+    """For `import --everywhere`: the hosts of those entries."""
+    workspace, declaration = draft.workspace, draft.declaration
+    reasons = dict(_objections(workspace, declaration, draft.provider, draft.hosts))
+    draft.tied += (LeftOut(*key, "aletheia.toml", "", reason) for key, reason in reasons.items())
+    return {key: names for key, names in import_hosts.own(draft).items() if key in reasons}
+
+
 def add(scope: Scope, ids: Sequence[str]) -> Amendment:
     """`add host`, with those entries kept where they are."""
     kept: dict[EntryKey, list[str]] = {}
     reader, plain = Reader(), declaring.add_hosts(ids)
     if scope.is_shared and (loaded := loading.optional(scope, reader)):
         workspace, known = scope.workspace(reader), [host for host in ids if host in hosts.IDS]
-        for key, _ in objections(workspace, loaded.declaration, loaded.provider, known):
+        for key, _ in _objections(workspace, loaded.declaration, loaded.provider, known):
             reached = (d.hosts for d in loaded.desired_state(workspace) if key in d.entries)
             kept[key] = sorted(set[str]().union(*reached))
 
