@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/ready
 PACKAGES := cli memory providers reconcile resources runtime scanner server state
-BENCHMARKS := peers verify scale baseline growth hook adapter team mcp search pages
+BENCHMARKS := peers verify scale baseline growth hook adapter guard team mcp search pages
 
 .PHONY: demo test test-hosts test-newest-hosts test-faults test-browser test-tools test-windows lint docs format bench clean
 
