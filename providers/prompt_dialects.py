@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from aletheia.providers.dialects import Marks
 from aletheia.resources.values import Table
+from aletheia.runtime import markdown
 
 
 class Syntax(NamedTuple):
@@ -28,8 +29,7 @@ class Syntax(NamedTuple):
 
 ARGUMENTS = ("$ARGUMENTS", r"(?<!\\)\$ARGUMENTS(?!\[\d)")
 NUMBERED = ("$%s", r"(?<!\\)\$(?:ARGUMENTS\[(\d+)\]|(\d)(?!\w))")
-#: Without a file's ending it is likelier a person or a package.
-MENTION = ("@%s", r"(?<!\S)@([\w./-]*\w\.[A-Za-z]\w{0,4})(?![\w(/-]|\.\w)")
+MENTION = ("@%s", markdown.MENTION)
 DOLLAR_GAPS = r"(?<=\$)(?=\\*(?:ARGUMENTS|\d))"
 
 #: Claude Code's placeholders are the portable ones.
