@@ -9,7 +9,7 @@ from typing import Any, get_args
 from aletheia.cli import console, options, review
 from aletheia.providers.declarations import AgentTool, Effect, Event, Subject, Tool, Transport
 from aletheia.reconcile import AletheiaError
-from aletheia.reconcile.tasks import declaring, new_hosts, literals
+from aletheia.reconcile.tasks import declaring, literals, new_hosts
 from aletheia.state.fetched import addresses
 
 

@@ -10,6 +10,7 @@ from aletheia.providers.desired import Desired, DesiredState, EntryError
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.scope import PERSONAL
+from aletheia.resources.values import Table
 from aletheia.state.reader import repository_of
 
 
@@ -124,7 +125,7 @@ def _narrowed(
     declaration: Declaration, hosts: Iterable[str], withheld: Mapping[tuple[EntryKey, str], str]
 ) -> Declaration:
     entries, keys = declaration.entries(), {key for key, _ in withheld}
-    tables = {kind: dict(getattr(declaration, kind)) for kind, _ in keys}
+    tables: Table = {kind: dict(getattr(declaration, kind)) for kind, _ in keys}
     for key in keys.intersection(entries):
         kept = (host for host in hosts if entries[key].is_for(host) and (key, host) not in withheld)
         tables[key[0]][key[1]] = evolve(entries[key], hosts=tuple(kept))

@@ -84,7 +84,7 @@ def _still_unmanaged(result: Import, after: Reader) -> list[Found]:
 
 def _with_teams_names(loaded: PersonalDeclaration) -> Declaration:
     """A new entry must not take the name of one of the team's, since it would change that one."""
-    tables: dict[str, Table] = {}
+    tables: Table = {}
     for (kind, name), entry in loaded.team.declaration.entries().items():
         own = tables.setdefault(kind, dict(getattr(loaded.declaration, kind)))
         own.setdefault(name, evolve(entry, enabled=False))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Final
 
-from attrs import Factory, asdict, frozen
+from attrs import Factory, asdict, evolve, frozen
 
 from aletheia.providers.declarations import Skill
 from aletheia.providers.kinds.source import Source
@@ -28,6 +28,8 @@ class LoadedSkill(Skill):
     files: Mapping[str, Table]
     #: For each file that not everyone may read, the only permission bits that a copy may have.
     masks: Mapping[str, int] = Factory(dict)
+    #: The files that git ignores. In a project there are none, since they are left out.
+    ignored: frozenset[str] = frozenset()
     #: For each host that has a version of its own, the real path of that folder.
     versions: Mapping[str, Path] = Factory(dict)
 
@@ -42,7 +44,11 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
         remedy = "Name the folder that holds the skill's SKILL.md."
         raise AletheiaError("not-found", "there is no SKILL.md in it", remedy)
     files, size, masks = {}, 0, {folder: _mask(disk.mode(folder))}
-    for count, path in enumerate(_walk(source, folder, ())):
+    workspace = source.workspace
+    # No clone has what git ignores. A personal skill and its copies stay out of git as a whole.
+    minds_git = (workspace.is_shared or not workspace.project) and _is_in_git(source)
+    leaves_out = minds_git and workspace.is_shared
+    for count, path in enumerate(_walk(source, folder, (), leaves_out=leaves_out)):
         name, mode = path.relative_to(folder).as_posix(), disk.mode(path)
         masks[path] = masks[path.parent] & _mask(mode)
         if not stat.S_ISDIR(mode):
@@ -57,9 +63,19 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
     versions = {
         host: _version(source, own["path"]) for host, own in skill.override.items() if "path" in own
     }
-    return LoadedSkill(
+    loaded = LoadedSkill(
         **declared, folder=source.real, files=files, masks=private, versions=versions
     )
+    if minds_git and not leaves_out:
+        ignored = frozenset(name for name in files if workspace.is_ignored(folder / name))
+        return evolve(loaded, ignored=ignored)
+    return loaded
+
+
+def _is_in_git(source: Source) -> bool:
+    """Is the skill itself not ignored? Only then does it say something that a file of it is."""
+    is_fetched = source.included and source.included.commit
+    return not is_fetched and "SKILL.md" not in source.workspace.ignored_in(source.path)
 
 
 def check_size(count: int, size: int, file: str = "") -> None:
@@ -98,17 +114,22 @@ def _content(source: Source, path: Path, name: str) -> bytes:
     return raw
 
 
-def _walk(source: Source, folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+def _walk(
+    source: Source, folder: Path, above: tuple[Path, ...], *, leaves_out: bool
+) -> Iterator[Path]:
     disk = source.workspace.disk
     if disk.real(folder) in above:
         cause = f"{folder.name} is a link to a folder that holds it"
         raise AletheiaError("invalid", cause, "Remove that link.")
-    for path in (folder / name for name in disk.names(folder) if name not in LITTER):
+    skipped = LITTER | source.workspace.ignored_in(folder) if leaves_out else LITTER
+    for path in (folder / name for name in disk.names(folder) if name not in skipped):
         try:
-            source.confine(disk.real(path))
+            source.confine(real := disk.real(path))
         except AletheiaError as error:
             name = path.relative_to(source.path).as_posix()
             raise AletheiaError(error.code, f"{name}: {error.cause}", error.remedy) from None
+        if leaves_out and real != path and source.workspace.is_ignored(path):
+            continue
         yield path
         if disk.is_dir(path):
-            yield from _walk(source, path, (*above, disk.real(folder)))
+            yield from _walk(source, path, (*above, disk.real(folder)), leaves_out=leaves_out)

@@ -63,7 +63,15 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
         needing = [v for v in views_here if skill.folder not in v.places] or views_here
         hosts = tuple(sorted(view.host for view in needing))
         for file, value in contents[place].items():
-            copy = Desired("skills", name, hosts, names[place] / file, WholeFile(()), value)
+            copy = Desired(
+                "skills",
+                name,
+                hosts,
+                names[place] / file,
+                WholeFile(()),
+                value,
+                is_private=file in skill.ignored,
+            )
             desired_state.add(evolve(copy, mask=skill.masks[file]) if file in skill.masks else copy)
     for view in views:
         seen = {p: workspace.label(names[p]) for p in view.places if p in readers}
