@@ -1,21 +1,22 @@
 """The limits of a host's agents."""
 
 from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from attrs import frozen
 
+from aletheia.providers.dialects import marked
 from aletheia.providers.kinds.agents import KIND, limits
 from aletheia.providers.kinds.permissions import overruling
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.prompts.folders import Place
+from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.protections.setup import Setup, Tier, keys_of, written_stems
 from aletheia.providers.protections.weakening import Weakening
-from aletheia.resources.values import Table, flatten
+from aletheia.resources.values import Table, Value
 
 _CHANGING = frozenset({"shell", "edit", "write"})
-#: Keys by which an agent can only plan.
-_MODES = ("permissionMode", "approvalMode")
 
 
 @frozen
@@ -38,24 +39,25 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
     if dialect is None or not any(before.places(dialect)):
         return
     old, new = _written(before, after, written)
-    for name in old.keys() & new.keys() if old != new else ():
-        was, will = old[name], new[name]
-        limit, later = (limits.read(agent.keys, dialect.tools) for agent in (was, will))
-        gained = _gained(limit, later)
-        if was.place.is_foreign and not will.place.is_foreign:
-            gained &= _CHANGING  # its own copy names the tools as this host cuts them
-        losses = []
-        if gained:
-            losses.append(f"could not use {', '.join(sorted(gained))}, and will be able to")
-        elif freed := _freed(was.keys, will.keys, dialect.tools.key, later):
-            losses.append(f"was limited in its use of {', '.join(freed)}, and will be less so")
-        if _only_plans(was.keys) and not _only_plans(will.keys) and later.granted & _CHANGING:
-            losses.append("could only plan, and will be able to act")
-        for line in sorted(_guards(was.keys) - _guards(will.keys)):
-            losses.append(f"had the hook `{line}`, and will run without it")
-        for loss in losses:
-            path = before.label(was.place.file)
+    for name in sorted(old.keys() & new.keys()):
+        for loss in _losses(dialect, old[name], new[name]):
+            path = before.label(old[name].place.file)
             yield Weakening(before.provider.id, "agent", name, path, f"the agent {name} {loss}")
+
+
+def _losses(dialect: Prompts, was: LoadedAgent, will: LoadedAgent) -> Iterator[str]:
+    gained = _gained(*(limits.read(agent.keys, dialect.tools) for agent in (was, will)))
+    if was.place.is_foreign and not will.place.is_foreign:
+        gained &= _CHANGING  # its own copy names the tools as this host cuts them
+    elif not gained and dialect.tools.form == "list":
+        gained = _new_uses(*(agent.keys.get(dialect.tools.key) for agent in (was, will)))
+    if gained:
+        yield f"could not use {', '.join(sorted(gained))}, and will be able to"
+    for line in sorted(_guards(was.keys) - _guards(will.keys)):
+        yield f"had the hook `{line}`, and will run without it"
+    for key in marked(was.keys, dialect.limits):
+        if key != "hooks" and key not in marked(will.keys, dialect.limits):
+            yield f"was limited by `{key}`, and will no longer be"
 
 
 def rules(
@@ -79,7 +81,14 @@ def _written(
     """On each side, the agents whose files are written, and those that they may hide."""
     sides = [list(setup.places(setup.provider.agents)) for setup in (before, after)]
     stems = written_stems(sides, written)
-    return [read((tier, place) for tier, place in side if place.stem in stems) for side in sides]
+
+    def among(stems: set[str]) -> list[dict[str, LoadedAgent]]:
+        return [read(pair for pair in side if pair[1].stem in stems) for side in sides]
+
+    found = among(stems)
+    # Hosts go by an agent's name, which need not be its file's.
+    names = {name for side in found for name in side}
+    return found if names <= stems else among(stems | names)
 
 
 def _gained(old: limits.Limit, new: limits.Limit) -> set[str]:
@@ -90,29 +99,18 @@ def _gained(old: limits.Limit, new: limits.Limit) -> set[str]:
     }
 
 
-def _freed(old: Table, new: Table, key: str, later: limits.Limit) -> list[str]:
-    """What it may do more of a tool that it has under conditions, such as `Bash(git diff *)`."""
-    had, has = old.get(key), new.get(key)
-    if isinstance(had, dict) and isinstance(has, dict):
-        words, was, will = ("deny", "ask", "allow"), flatten(had), flatten(has)
-        return [
-            " ".join(rule)
-            for rule in was | will
-            if rule and was.get(rule, "deny") in words and will.get(rule, "allow") in words
-            if rule[0] in had and rule[0] in has
-            if words.index(was.get(rule, "deny")) < words.index(will.get(rule, "allow"))
-            if rule in will or isinstance(has[rule[0]], dict)
-            if rule in was or (isinstance(had[rule[0]], dict) and will[rule] == "allow")
-        ]
-    if had is None or has is None or not later.lost:
-        return []
-    before = limits.names_in(had)
-    new_items = (item for item in limits.names_in(has) if "(" in item and item not in before)
-    return [item.partition("(")[0] for item in new_items if item.partition("(")[0] not in before]
-
-
-def _only_plans(keys: Table) -> bool:
-    return any(keys.get(key) == "plan" for key in _MODES)
+def _new_uses(old: Value, new: Value) -> set[str]:
+    """The items such as `Bash(git *)` that allow more of a tool than the old list did."""
+    if old is None or new is None:
+        return set()
+    had = limits.names_in(old)
+    patterns = [item.replace("[", "[[]").replace(":*)", " *)") for item in had]
+    return {
+        item
+        for item in limits.names_in(new)
+        if "(" in item and not {"*", item.partition("(")[0]}.intersection(had)
+        if not any(fnmatchcase(item.replace(":*)", " *)"), pattern) for pattern in patterns)
+    }
 
 
 def _guards(keys: Table) -> set[str]:

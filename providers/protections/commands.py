@@ -6,10 +6,11 @@ from pathlib import Path
 from attrs import frozen
 
 from aletheia.providers.dialects import USER_ONLY
+from aletheia.providers.kinds.commands import starting
 from aletheia.providers.kinds.prompts.folders import Place
 from aletheia.providers.protections.setup import Setup, Tier, keys_of, written_stems
 from aletheia.providers.protections.weakening import Weakening
-from aletheia.resources.values import lookup
+from aletheia.resources.values import Table, lookup
 
 _SKILL = "SKILL.md"
 
@@ -64,12 +65,17 @@ def _read(places: list[tuple[Tier, Place]], names: Collection[str]) -> dict[str,
 
 def _is_users(tier: Tier, file: Path) -> bool:
     workspace, reader, commands = tier.workspace, tier.provider.skill_reader, tier.provider.commands
-    if file.name != _SKILL and commands and not (commands.as_skill or USER_ONLY in commands.keys):
-        return True  # the host never shows its commands to the model
+    if file.name != _SKILL and commands and not commands.as_skill:
+        return starting.is_user_only(_keys(tier, file), commands)
     if reader.policy_file:
         policy = workspace.data(file.parent / reader.policy_file, "yaml")
         return lookup(policy, ("policy", "allow_implicit_invocation")) is False
     if file.name == _SKILL and USER_ONLY not in reader.knows:
         return False
-    has_key = USER_ONLY in workspace.peek(file)
-    return has_key and (keys_of(workspace, file) or {}).get(USER_ONLY) is True
+    return _keys(tier, file).get(USER_ONLY) in (True, "true")
+
+
+def _keys(tier: Tier, file: Path) -> Table:
+    """Few files have the key, and parsing the others would cost time."""
+    has_key = USER_ONLY in tier.workspace.peek(file)
+    return (keys_of(tier.workspace, file) or {}) if has_key else {}

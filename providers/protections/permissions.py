@@ -82,7 +82,8 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
     if not (has_agents or before.has_any(files, written)):
         return
     old = read(before)
-    if all(rule.effect == "allow" for rule in old):
+    has_limits = any(rule.effect != "allow" for rule in old)
+    if not (has_limits or (has_agents and any(before.places(before.provider.agents)))):
         return
     new = read(after)
     found = {weakening.what: weakening for weakening in _lost(before, old, new)}
@@ -90,9 +91,10 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
     if has_agents:
         had, has = agents.rules(before, after, written)
         for name, own in has.items():
-            if own != had.get(name) and any(rule.effect != "deny" for rule in own):
-                was = [*old, *_of_agent(had.get(name, ()))]
-                lost = _lost(before, was, [*new, *_of_agent(own)], f" for the agent {name}")
+            earlier = had.get(name, [])
+            if own != earlier and (earlier or any(rule.effect != "deny" for rule in own)):
+                was, will = [*old, *_of_agent(earlier)], [*new, *_of_agent(own)]
+                lost = _lost(before, was, will, f" for the agent {name}")
                 yield from (weakening for weakening in lost if weakening.what not in found)
 
 
@@ -107,6 +109,8 @@ def _lost(
             continue
         if probed.effect == was.effect and probed != was:
             continue  # that rule has its own turn
+        if was == probed and was.rank >= _AGENT and was.calls.pattern == "*" and effect != "ask":
+            continue  # the agent gains a whole tool, which its limit tells
         told.add(probed)
         sentence = f"{probed.words} {_WAS[was.effect]}, and {_WILL[was.effect, effect]}{whom}"
         yield Weakening(

@@ -178,6 +178,37 @@ def test_an_agent_that_gains_a_tool_is_listed(box, host):
     assert weakens(box) == []
 
 
+@pytest.mark.parametrize(
+    ("host", "tight", "loose"),
+    [
+        ("claude-code", 'permissionMode = "plan"', 'model = "opus"'),
+        ("claude-code", 'permissionMode = "dontAsk"', 'model = "opus"'),
+        ("claude-code", 'tools = ["Bash(git diff *)"]', 'tools = ["Bash(git *)"]'),
+        ("claude-code", 'hooks.PreToolUse = [{hooks = [{command = "check"}]}]', 'model = "opus"'),
+        ("opencode", 'permission.bash = "deny"', 'permission.bash = "ask"'),
+        (
+            "opencode",
+            'permission.bash = {"a *" = "deny", "b *" = "deny"}',
+            'permission.bash = {"a *" = "deny"}',
+        ),
+    ],
+)
+def test_an_agents_other_limits_are_listed_only_when_they_loosen(box, host, tight, loose):
+    tight, loose = (f"{AGENT}override.{host}.{keys}" for keys in (tight, loose))
+    assert change(box, host, loose, tight) == []
+    box.apply()
+    box.declare(host, loose)
+    (found,) = weakens(box)
+    assert "the agent rev" in found
+
+
+def test_an_agent_that_hides_the_users_limited_one_is_listed(box):
+    box.declare("claude-code", AGENT + 'tools = ["read"]', user=True)
+    box.apply("--global")
+    box.declare("claude-code", AGENT + 'tools = ["read", "edit"]')
+    assert weakens(box) == ["claude-code: the agent rev could not use edit, and will be able to"]
+
+
 @pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "qwen-code"])
 def test_a_command_that_the_model_may_start_from_now_on_is_listed(box, host):
     box.write("deploy.md", "---\ndisable-model-invocation: true\n---\nDeploy it.\n")
