@@ -16,6 +16,8 @@ class SkillReader(NamedTuple):
     policy_file: str = ""
     #: It offers a skill once for each folder that has it. Other hosts go by the name.
     repeats: bool = False
+    #: When the user starts a skill, it runs the shell lines in it without asking.
+    runs_unasked: bool = False
 
 
 #: The key by which only the user can start a skill.

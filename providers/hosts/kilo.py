@@ -59,6 +59,7 @@ PROVIDER = Provider(
         ),
     ),
     memory=_PARENT.memory,
+    skill_reader=_PARENT.skill_reader,
     agents=_PARENT.agents.moved(*_folders("agent")),
     commands=_PARENT.commands.moved(*_folders("command")),
     skills=(

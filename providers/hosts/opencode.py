@@ -11,6 +11,7 @@ from aletheia.providers.dialects import (
     Personal,
     Rules,
     Settings,
+    SkillReader,
     Switch,
     Wiring,
     only,
@@ -126,6 +127,7 @@ PROVIDER = Provider(
         off_in=_LOCAL,
     ),
     memory=Wiring(CLAUDE_CAPTURES[:-1]),
+    skill_reader=SkillReader(runs_unasked=True),
     agents=Prompts(
         (".opencode/agents", ".opencode/agent", "{dir}/agents", "{dir}/agent"),
         nested="/",

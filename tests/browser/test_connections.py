@@ -110,7 +110,8 @@ def test_the_command_that_is_offered_helps(box, visit):
 
 def test_an_entry_opens_to_its_source_and_how_each_host_differs(box, visit):
     box.write("kit/aletheia.toml", serving.many_entries(6))
-    box.declare("claude-code codex zed", '[include.kit]\npath = "kit"')
+    lifted = "agents.agent-003.override.codex.unlimited = true"
+    box.declare("claude-code codex zed", f'{lifted}\n[include.kit]\npath = "kit"')
     box.apply()
     page = visit()
     agent = entry(page, "agents.agent-003")

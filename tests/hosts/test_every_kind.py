@@ -58,6 +58,7 @@ globs = ["db/**"]
 text = "{PROMPT}"
 description = "{AGENT}"
 tools = ["read", "search"]
+override.goose.unlimited = true
 
 [commands.explain]
 text = "Explain <$ARGUMENTS> now."

@@ -105,6 +105,17 @@ def test_opencode_runs_a_shell_line_only_if_its_source_allowed_it(lab, is_allowe
     assert (lab.project / "ran").exists() == is_allowed
 
 
+@pytest.mark.parametrize("is_allowed", [False, True])
+def test_opencode_runs_a_skills_shell_line_only_if_it_is_allowed(lab, is_allowed):
+    keys = "allowed-tools: Bash(touch:*)" if is_allowed else "license: MIT"
+    text = f"---\nname: go\ndescription: Goes\n{keys}\n---\nLook at !`touch ran` now.\n"
+    lab.write("kit/SKILL.md", text)
+    lab.write("aletheia.toml", 'hosts = ["opencode"]\nskills.go.path = "kit"\n')
+    assert lab.aletheia("apply", "--yes").status == 0
+    assert lab.turn("opencode", args=["--command", "go"]).count("Look at ")
+    assert (lab.project / "ran").exists() == is_allowed
+
+
 def test_factory_keeps_a_skill_for_the_user_from_its_model(lab):
     for name, keys in (("ship-it", "disable-model-invocation: true\n"), ("look-around", "")):
         lab.write(

@@ -219,3 +219,21 @@ def test_codexs_own_file_in_a_skill_gets_the_policy_too(box):
         "interface": {"display_name": "Deploy"},
         "policy": {"allow_implicit_invocation": False},
     }
+
+
+@pytest.mark.parametrize(
+    ("names", "keys", "runs"),
+    [
+        ("opencode", "license: MIT", False),
+        ("opencode", "allowed-tools: Bash(git *)", True),
+        ("claude-code", "license: MIT", True),
+    ],
+)
+def test_a_skills_shell_line_runs_unasked_only_if_it_is_allowed(box, names, keys, runs):
+    box.write("kit/SKILL.md", SKILL % keys + "\nSee !`git status`\n")
+    box.declare(names, 'skills.deploy.path = "kit"')
+    (copy,) = written(box)
+    assert ("See !`git status`" in box.read(copy)) == runs
+    box.replace(copy, "Deploy.", "Ship.")
+    box.run("pull", "--yes")
+    assert box.read("kit/SKILL.md").endswith("Ship.\n\nSee !`git status`\n")

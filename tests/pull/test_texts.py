@@ -175,7 +175,8 @@ SOURCE = ".claude/agents/reviewer.md"
 @pytest.fixture
 def agent(box):
     box.write(SOURCE, AGENT)
-    applied(box, "claude-code codex gemini-cli", f'[agents.reviewer]\nfile = "{SOURCE}"\n')
+    entry = f'[agents.reviewer]\nfile = "{SOURCE}"\noverride.codex.unlimited = true\n'
+    applied(box, "claude-code codex gemini-cli", entry)
     return box
 
 
@@ -196,7 +197,7 @@ def test_a_model_stays_with_its_host(agent):
     agent.replace(".gemini/agents/reviewer.md", "name:", "model: gemini-2.5-pro\nname:")
     pulled(agent)
     declared = agent.data("aletheia.toml")["agents"]["reviewer"]
-    assert declared["override"] == {"gemini-cli": {"model": "gemini-2.5-pro"}}
+    assert declared["override"]["gemini-cli"] == {"model": "gemini-2.5-pro"}
     assert agent.read(SOURCE) == AGENT
 
 

@@ -50,7 +50,7 @@ text = {json.dumps(UNTIDY)}
 description = {json.dumps(LONG)}
 tools = ["read", "search"]
 override.claude-code.hooks = {{ Stop = [{{ command = "a: b" }}], b = 1 }}
-override.codex = {{ z = 1, a = {{ y = ["{"B" * 50}", "{"A" * 50}"], x = true }} }}
+override.codex = {{ unlimited = true, z = 1, a = {{ y = ["{"B" * 50}", "{"A" * 50}"], x = true }} }}
 
 [commands."git:untidy"]
 text = {json.dumps("$ARGUMENTS " + UNTIDY)}

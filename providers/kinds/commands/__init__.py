@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds import checks, limiting
+from aletheia.providers.kinds import checks, limiting, shell_lines
 from aletheia.providers.kinds.commands import as_skills, starting
 from aletheia.providers.kinds.kind import Found, Problem, Templates
 from aletheia.providers.kinds.prompts import meaning
@@ -55,8 +55,7 @@ class CommandKind(PromptKind[Prompt]):
             return HostCopy(Path(), *meaning.written(meant, called, dialect))
         meant = meant._replace(dialect=starting.without_shell(meant.dialect))
         content, differences = meaning.written(meant, called, starting.without_shell(dialect))
-        how = "gets its shell lines as text, since it would run them without asking"
-        return HostCopy(Path(), content, [limiting.refusal(host, how), *differences])
+        return HostCopy(Path(), content, [shell_lines.withheld(host), *differences])
 
     def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
         """It loads the file as a skill, and drops it for a list as a hint or a long description."""

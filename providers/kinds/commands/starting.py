@@ -1,17 +1,13 @@
 """Who may start a command, and whether the shell lines in its text may run unasked."""
 
 import re
-from fnmatch import fnmatchcase
 
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds import limiting
+from aletheia.providers.kinds import limiting, shell_lines
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.resources.values import Table
-
-#: With one of these a line is more than the command that it starts with.
-_OPERATORS = re.compile(r"[;&|<>(`\n]")
 
 
 def is_user_only(keys: Table, dialect: Prompts) -> bool:
@@ -43,18 +39,7 @@ def allows_its_lines(meant: Meaning, entry: LoadedPrompt) -> bool:
     if syntax.runs_unasked or "shell" not in syntax.placeholders:
         return True
     allowed = (meant.keys | limiting.native(entry, meant.host)).get(key, "")
-    text = ",".join(map(str, allowed)) if isinstance(allowed, list) else str(allowed)
-    rules = [found[1] or "*" for found in re.finditer(r"\bBash\b(?:\((.+?)\)|(?![\w(-]))", text)]
-    lines = re.findall(syntax.placeholders["shell"][1], meant.text)
-    return all(any(_allows(rule, line.strip()) for rule in rules) for line in lines)
-
-
-def _allows(rule: str, line: str) -> bool:
-    if rule in ("*", line):
-        return True
-    pattern = re.sub(r"[?\[]", r"[\g<0>]", re.sub(r":\*$", " *", rule))
-    is_match = fnmatchcase(line, pattern) or f"{line} *" == pattern
-    return is_match and not _OPERATORS.search(line)
+    return shell_lines.are_allowed(re.findall(syntax.placeholders["shell"][1], meant.text), allowed)
 
 
 def without_shell(dialect: Prompts) -> Prompts:

@@ -8,6 +8,7 @@ from pathlib import Path
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY, Flaw, SkillReader
 from aletheia.providers.differences import Correction, Recorded
+from aletheia.providers.kinds import shell_lines
 from aletheia.providers.kinds.skills import limits
 from aletheia.providers.kinds.skills.loading import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import CAUSES, NAMES, SkillFile
@@ -40,13 +41,18 @@ def contents(
     folders: dict[Path, Mapping[str, Table]] = {}
     for place, here in hosts.items():
         files = folders[place] = dict(skill.files)
-        if place == skill.folder or _is_left(desired_state, source, place):
+        runner = limits.runner(desired_state, skill, source, place)
+        if place == skill.folder or (not runner and _is_left(desired_state, source, place)):
             continue
         flaws = renamed | ((dropped - NAMES) & {f for host in here for f in readers[host].drops})
         lacks_key = is_user_only and source.keys.get(USER_ONLY) is not True
         adds_key = lacks_key and any(USER_ONLY in readers[host].knows for host in here)
         content = source.repaired(flaws, {USER_ONLY: True} if adds_key else {})
         files["SKILL.md"] = original | {"content": content}
+        if runner:
+            files["SKILL.md"] = original | {"content": limits.without_shell_lines(content)}
+            for host in here:
+                desired_state.differs("skills", name, host, shell_lines.withheld(runner))
         if is_user_only and any(readers[host].policy_file for host in here):
             files[limits.POLICY_FILE] = limits.policy(files)
         if content != original["content"]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds import limiting
+from aletheia.providers.kinds import limiting, shell_lines
 from aletheia.providers.kinds.skills.loading import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import SkillFile
 from aletheia.resources.values import Table
@@ -18,6 +19,7 @@ _POLICY = (
 )
 #: These keys guard or limit the model while the skill is in use.
 _GUARDS = ("hooks", "disallowed-tools")
+_SHELL_LINE = r"(?<!\S)!`([^`\n]+)`"
 
 
 def guards(skill: LoadedSkill) -> list[str]:
@@ -61,6 +63,26 @@ def barred(state: DesiredState, skill: LoadedSkill) -> dict[str, str]:
         elif (by_key or by_file) and not holds:
             found[host] = limiting.MODEL_STARTS
     return found
+
+
+def runner(state: DesiredState, skill: LoadedSkill, source: SkillFile, place: Path) -> str:
+    """A host that would run a shell line of the copy unasked, which the skill does not allow."""
+    if "!`" not in source.body or shell_lines.are_allowed(
+        re.findall(_SHELL_LINE, source.body), source.keys.get("allowed-tools")
+    ):
+        return ""
+    workspace = state.workspace
+    for host, provider in state.providers.items():
+        if provider.skill_reader.runs_unasked and not limiting.is_lifted(skill, host):
+            folders = provider.skill_folders(workspace)
+            if any(workspace.disk.real(folder / place.name) == place for folder in folders):
+                return host
+    return ""
+
+
+def without_shell_lines(content: bytes) -> bytes:
+    """The file with each of them as text."""
+    return re.sub(_SHELL_LINE.encode(), rb"!\\`\1`", content)
 
 
 def _keys(skill: LoadedSkill) -> Table:

@@ -1,0 +1,32 @@
+"""Whether a command or a skill allows the shell lines in its own text."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from aletheia.providers.kinds import limiting
+from aletheia.resources.values import Value
+
+#: With one of these a line is more than the command that it starts with.
+_OPERATORS = r"[;&|<>(`\n]"
+
+
+def are_allowed(lines: Iterable[str], allowed: Value) -> bool:
+    """`allowed` is the value of Claude Code's `allowed-tools`."""
+    text = ",".join(map(str, allowed)) if isinstance(allowed, list) else str(allowed)
+    rules = [found[1] or "*" for found in re.finditer(r"\bBash\b(?:\((.+?)\)|(?![\w(-]))", text)]
+    return all(any(_allows(rule, line.strip()) for rule in rules) for line in lines)
+
+
+def withheld(runner: str) -> str:
+    """Completes "it ...", for each host that reads such a copy."""
+    how = f"gets its shell lines as text, since {runner} would run them without asking"
+    return limiting.refusal(runner, how)
+
+
+def _allows(rule: str, line: str) -> bool:
+    if rule in ("*", line):
+        return True
+    pattern = re.sub(r":\*$", " *", rule)
+    is_match = fnmatchcase(line, re.sub(r"[?\[]", r"[\g<0>]", pattern)) or f"{line} *" == pattern
+    return is_match and not re.search(_OPERATORS, line)
