@@ -41,8 +41,8 @@ class Key(NamedTuple):
     name: str
     #: The paths that the project had before this one.
     earlier: tuple[str, ...] = ()
-    #: It has moved since a run last noted where it is.
-    has_moved: bool = False
+    #: A run has noted that it is at this path.
+    is_noted: bool = False
 
     def stored_as(self, path: Path) -> Path:
         """The name by which the data folder knows a file."""
@@ -57,7 +57,7 @@ def of(data_folder: Path, root: Path) -> Key:
     if known is None:
         return Key(root, _unused(projects, root))
     earlier = tuple(path for path in known.paths if path != str(root))
-    return Key(root, known.key, earlier, has_moved=known.paths[-1] != str(root))
+    return Key(root, known.key, earlier, is_noted=known.paths[-1] == str(root))
 
 
 def note(data_folder: Path, root: Path) -> None:

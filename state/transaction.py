@@ -253,8 +253,8 @@ def _complete_swap(swap: Swap, before: str, after: str) -> bool:
     path = Path(swap.path)
     now = fingerprint(_content(path))
     staged = _content(Path(swap.staged)) if swap.staged else None
-    if swap.staged and staged is None:  # it was made, unless the file is still the old one
-        return now == after or now != before
+    if swap.staged and staged is None:  # it was made, if the file is there and is not the old one
+        return now == after or now not in (before, fingerprint(None))
     if now != before or fingerprint(staged) != after:
         return now == after
     if swap.staged:

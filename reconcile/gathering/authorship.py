@@ -173,7 +173,7 @@ class Authorship:
         file = self._reader.real(scope.path(record.file))
         if not (scope.workspace(self._reader).ignored([file]) and self._committed):
             return False
-        return lookup(self._committed, key) == lookup(self._loaded.document.data, key)
+        return bool(lookup(self._committed, key) == lookup(self._loaded.document.data, key))
 
     @cached_property
     def _committed(self) -> Table:

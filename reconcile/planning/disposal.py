@@ -56,7 +56,15 @@ def _declared(
         return "remove" if skipped.isdisjoint(record.hosts) else "release"
     # A file has left its skill, or a hook its event. What goes elsewhere is copied, not moved.
     places = inventory.places.get((record.kind, record.name), set())
-    return "release" if places.isdisjoint([managed.real, *managed.real.parents]) else "remove"
+    around = [place for place in (managed.real, *managed.real.parents) if place in places]
+    if not around:
+        return "release"
+    if kind.copies_files and record.adopted and inventory.loaded:
+        # A file that its source still has is only left out, say because git ignores it now.
+        source = inventory.loaded.sources().get((record.kind, record.name))
+        if source and inventory.reader.exists(source.real / managed.real.relative_to(around[-1])):
+            return "release"
+    return "remove"
 
 
 def _of_undeclared(inventory: Inventory, declaration: Declaration, record: Record) -> Disposal:

@@ -42,8 +42,8 @@ def pairs(
         old = None
         if former and resource not in records:
             old = former.pop(_identity(desired, digests(flatten(desired.value))), None)
-        if elsewhere and not old and resource not in records:
-            old = elsewhere.get((desired.kind, desired.name, desired.hosts, *resource.address[-1:]))
+        if isinstance(resource, KeyedValue) and not old and resource not in records:
+            old = elsewhere.get((desired.kind, desired.name, desired.hosts, resource.address[-1]))
         if old and not (old in records and _may_become(inventory, managed, records[old], desired)):
             old = None
         if old and not (is_there(old) and is_there(resource)):

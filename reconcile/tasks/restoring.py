@@ -61,6 +61,8 @@ def _logged_files(inventory: Inventory) -> Iterator[Path]:
 def owner(scope: Scope, file: Path) -> Scope:
     """The user's scope for a file that is not the project's, so that its host's lock is taken."""
     root = scope.root
+    if scope.is_shared and file == scope.personal.declaration:
+        return scope.personal
     is_own = root is None or (root != scope.machine.home and file.is_relative_to(root))
     return scope if is_own else Scope.user(machine=scope.machine)
 

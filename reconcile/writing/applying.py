@@ -23,8 +23,7 @@ def apply(plan: Plan, *, exact: bool, lock_timeout: float, verbose: TextIO | Non
     request = plan.request
     data_folder = request.scope.machine.data_folder
     traces = (transaction.left_traces(file, data_folder) for file in _journals(plan))
-    key = request.scope.key
-    if not (plan.work.writes or any(traces) or (key and key.has_moved)):
+    if not (plan.work.writes or any(traces) or _is_to_be_noted(request.scope)):
         return plan
     command = "destroy" if request.destroy else "apply"
     with _running(request.scope, command, lock_timeout, verbose):
@@ -35,6 +34,16 @@ def apply(plan: Plan, *, exact: bool, lock_timeout: float, verbose: TextIO | Non
                 log.info("retry", file=error.file)
                 time.sleep(0.02 * attempt)
         return _attempt(plan, exact=exact, lock_timeout=lock_timeout)
+
+
+def _is_to_be_noted(scope: Scope) -> bool:
+    """Has the project moved, or was it last applied by a release that could not follow a move?"""
+    key = scope.key
+    if key is None or key.is_noted:
+        return False
+    return bool(key.earlier) or projects.is_remembered(
+        Reader(), scope.machine.data_folder, key.root
+    )
 
 
 def resume(scope: Scope, *, lock_timeout: float, verbose: TextIO | None = None) -> bool:

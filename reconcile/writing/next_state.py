@@ -14,7 +14,7 @@ from aletheia.reconcile.reporting.conflicts import obstructed
 from aletheia.reconcile.writing import writes
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state import codec, disk
-from aletheia.state.records import OWN, Record, State
+from aletheia.state.records import NOBODY, OWN, Record, State
 from aletheia.state.write import Write
 
 #: To have written nothing is not the same as to remember nothing.
@@ -61,8 +61,16 @@ class NextState:
         records = map(self._with_origin, self._records)
         return State.of(declaration, records, scaffolds + folders, inventory.pins), idle
 
+    @cached_property
+    def _restores_declaration(self) -> bool:
+        """The entries that an older version lacks were not removed by the user."""
+        extra, reader = self._inventory.request.extra_write, self._inventory.reader
+        return bool(extra and extra(reader).path == reader.real(self._scope.declaration))
+
     def _with_origin(self, record: Record) -> Record:
         inventory = self._inventory
+        if record.adopted and self._restores_declaration:
+            return evolve(record, origin=NOBODY)
         authorship = inventory.authorship if record.adopted else None
         if authorship is None:
             return record

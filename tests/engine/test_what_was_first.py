@@ -179,6 +179,39 @@ def test_it_stays_when_the_declaration_is_lost(own, way):
     assert texts(own) == own.first
 
 
+@pytest.mark.parametrize("file", ["aletheia.toml", "aletheia.local.toml"])
+def test_it_stays_when_an_older_declaration_is_restored(box, file):
+    git(box, "init", "-q")
+    box.declare("claude-code")
+    box.write(file, 'hosts = ["claude-code"]\n' + OTHER)
+    box.apply()
+    settings = FILES[1] if file == "aletheia.toml" else ".claude/settings.local.json"
+    box.write(settings, SETTINGS)
+    box.run("import", "--write")
+    assert "rm -rf" in box.read(file)
+    box.run("restore", file, "--yes")
+    assert "rm -rf" not in box.read(file)
+    box.apply()
+    assert box.data(settings) == SETTINGS
+
+
+def test_a_skills_file_stays_when_git_comes_to_ignore_it(box):
+    git(box, "init", "-q")
+    for folder in ("kit", ".claude/skills/s"):
+        box.write(f"{folder}/SKILL.md", "---\nname: s\ndescription: d\n---\n")
+        for name in ("notes.txt", "old.txt"):
+            box.write(f"{folder}/{name}", "Mine.\n")
+    box.declare("claude-code", 'skills.s.path = "kit"')
+    box.apply()
+    box.write(".gitignore", "notes.txt\n")
+    box.path("kit/old.txt").unlink()
+    box.apply()
+    assert sorted(p.name for p in box.path(".claude/skills/s").iterdir()) == [
+        "SKILL.md",
+        "notes.txt",
+    ]
+
+
 def test_the_only_entry_stays_when_the_declaration_is_started_anew(box):
     box.write(".mcp.json", {"mcpServers": {"gh": SERVER}})
     box.run("import", "--write")

@@ -56,6 +56,17 @@ def test_they_follow_a_move_to_another_disk(box):
     assert box.read(CONFIG) == MINE
 
 
+def test_what_an_earlier_release_stored_by_path_follows_after_any_apply(box):
+    git(box, "init", "-q")
+    take_over(box)
+    for name in ("~/.aletheia/project-keys.json", ".git/aletheia.v1.id"):
+        box.path(name).unlink()
+    assert not box.apply("--json").json["changed"]
+    move(box, "renamed")
+    box.destroy()
+    assert box.read(CONFIG) == MINE
+
+
 def test_a_copy_does_not_take_them(box):
     git(box, "init", "-q")
     take_over(box)
