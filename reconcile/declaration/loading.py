@@ -255,8 +255,8 @@ class LoadedDeclaration:
 
     def _refuse_private(self) -> None:
         if self._scope.root and self.private and self._is_committed():
-            with self._pointing():
-                raise private_sources.refusal(*next(iter(self.private.items())))
+            key, label = next(iter(self.private.items()))
+            raise private_sources.refusal(key, label).at(*self.place(key))
 
     def entries(self, kind: str) -> dict[str, Any]:
         """The enabled entries of a kind, each with the contents of what it names."""

@@ -6,11 +6,12 @@ from pathlib import Path
 from attrs import evolve
 
 from aletheia.providers.declarations import Declaration, EntryKey
-from aletheia.providers.desired import Desired, DesiredState, EntryError
+from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.scope import PERSONAL
 from aletheia.resources.values import Table
+from aletheia.resources.errors import AletheiaError
 from aletheia.state.reader import repository_of
 
 
@@ -58,9 +59,8 @@ def _way(workspace: Workspace, path: Path) -> Iterator[Path]:
         yield from (folder for folder in folders if disk.exists(folder / ".git"))
 
 
-def refusal(key: EntryKey, label: str) -> EntryError:
-    return EntryError(
-        key,
+def refusal(key: EntryKey, label: str) -> AletheiaError:
+    return AletheiaError(
         "ignored-source",
         f"{key[0]}.{key[1]} needs {label}, which git ignores, so no clone could apply it",
         f"To keep it private, declare the entry in {PERSONAL}, as `add --local` does. "

@@ -128,7 +128,7 @@ def test_backups_are_private_and_stay_out_of_repositories(box, monkeypatch):
 def test_every_write_is_logged(box):
     box.declare("cursor", NOTES)
     assert "event=write" in box.apply("--verbose").err
-    assert len(box.read("~/.aletheia/log.jsonl").splitlines()) == 2
+    assert len(box.read("~/.aletheia/log.jsonl").splitlines()) == 3
 
 
 def test_each_line_of_the_log_names_its_run(box):
@@ -136,9 +136,10 @@ def test_each_line_of_the_log_names_its_run(box):
     box.apply()
     box.destroy()
     events = [json.loads(line) for line in box.read("~/.aletheia/log.jsonl").splitlines()]
+    (remembered,) = box.path("~/.aletheia/written").iterdir()
     assert [(e["command"], e["scope"], os.path.basename(e["file"])) for e in events] == [
         (command, "project", file)
         for command in ("apply", "destroy")
-        for file in ("mcp.json", "aletheia.lock")
+        for file in ("mcp.json", remembered.name, "aletheia.lock")
     ]
-    assert events[0]["run"] == events[1]["run"] != events[2]["run"] == events[3]["run"]
+    assert events[0]["run"] == events[2]["run"] != events[3]["run"] == events[5]["run"]
