@@ -151,6 +151,24 @@ def test_a_tightened_deny_is_pulled_and_the_other_hosts_keep_theirs(box):
     box.run("verify", "--strict")
 
 
+@pytest.mark.parametrize("effect", ["deny", "ask"])
+def test_a_rule_that_is_tightened_in_opencode_stays_with_the_other_hosts(box, effect):
+    box.declare("claude-code opencode", entry("p", effect, "git push"))
+    box.apply()
+    box.replace("opencode.json", "git push *", "git push*")
+    assert box.run("pull", "--yes", "--json").json["weakens"] == []
+    assert rules(box, effect) == ["Bash(git push *)"]
+    box.run("verify", "--strict")
+
+
+def test_a_baselines_joined_deny_is_switched_off_by_its_new_name(box):
+    box.write("base/aletheia.toml", entry("p", "deny", "a"))
+    off = "[permissions.base-p]\nenabled = false\n"
+    box.declare("claude-code", BASE + off + entry("p", "deny", "b"))
+    box.apply()
+    assert rules(box) == ["Bash(b *)"]
+
+
 def test_a_narrower_rule_that_other_hosts_cannot_say_is_not_pulled(box):
     box.declare("claude-code qwen-code", entry("p", "deny", "git push"))
     box.apply()
@@ -186,6 +204,17 @@ def test_nor_does_an_allow_that_is_declared_already(clone, command):
     clone.run(*command)
     clone.apply()
     assert rules(clone, "allow", ".qwen/settings.json") == ["run_shell_command(make *)"]
+
+
+def test_an_allow_reaches_a_host_that_its_exception_leaves_out_only_by_name(box):
+    deny = entry("push", "deny", "git push") + 'hosts = ["claude-code"]\n'
+    allow = entry("routine", "allow", "git", "make")
+    box.declare("claude-code qwen-code", deny + allow)
+    assert "lacks shell `git push` of permissions.push" in box.apply().err
+    assert rules(box, "allow", ".qwen/settings.json") == ["run_shell_command(make *)"]
+    box.declare("claude-code qwen-code", deny + allow + 'hosts = ["claude-code", "qwen-code"]')
+    box.apply()
+    assert len(rules(box, "allow", ".qwen/settings.json")) == 2
 
 
 def test_a_person_is_told_where_the_teams_allow_gets_past_their_deny(clone):

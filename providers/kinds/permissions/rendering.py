@@ -1,6 +1,7 @@
 """All the declared permissions of one host. They are decided together, since one limits another."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from aletheia.providers import hosts
@@ -29,6 +30,8 @@ class HostPermissions:
         self.clauses: dict[tuple[Path, Resource], Clause] = {}
         #: What is to be denied or asked about and has no rule here, each with its words.
         self.holes: list[tuple[Reach, str]] = []
+        #: The same for what only other hosts are given. It limits an allow that names no hosts.
+        self.elsewhere = list(self._limits_elsewhere(entries))
         #: For each entry, what this host can only say more broadly.
         self.broader: dict[str, list[Clause]] = {}
 
@@ -46,8 +49,8 @@ class HostPermissions:
         overruled: dict[str, list[Overruling]] = {}
         for found in self.form.overruled(self.claims, self.desired_state):
             overruled.setdefault(found.claim.name, []).append(found)
-        for name, own in overruled.items():
-            self._hold(name, own)
+        for name, winners in overruled.items():
+            self._hold(name, winners)
 
     def _hold(self, name: str, overruled: list[Overruling]) -> None:
         """No rule of the host's can cancel the guard."""
@@ -126,7 +129,8 @@ class HostPermissions:
             if form.consent and not entry.override.get(self.provider.id, {}).get(form.consent):
                 key = f"override.{self.provider.id}.{form.consent}"
                 raise UnsupportedError(f"would also lift its sandbox, which takes `{key} = true`")
-            for other in (other for reach, other in self.holes if reach.overlaps(clause.reach)):
+            holes = chain(self.holes, self.elsewhere) if entry.hosts is None else self.holes
+            for other in (other for reach, other in holes if reach.overlaps(clause.reach)):
                 if not all(map(self._is_users, rules)):
                     raise UnsupportedError(f"lacks {other}, which is an exception to it")
                 how = f"keeps your own rule for {clause}, and lacks {other}"
@@ -135,6 +139,14 @@ class HostPermissions:
         if is_broader:
             self.broader.setdefault(name, []).append(clause)
         return list(rules)
+
+    def _limits_elsewhere(self, entries: Mapping[str, Permission]) -> Iterator[tuple[Reach, str]]:
+        own = {clause[1:] for clause in self.declared if clause.effect != "allow"}
+        for name, entry in entries.items():
+            is_given = any(map(entry.is_for, self.desired_state.providers))
+            if is_given and entry.effect != "allow" and name not in self.entries:
+                lacking = (clause for clause in clauses(entry) if clause[1:] not in own)
+                yield from ((clause.reach, f"{clause} of permissions.{name}") for clause in lacking)
 
     def _is_users(self, rule: NativeRule) -> bool:
         """It was there before Aletheia. To leave it out would be to delete it."""
