@@ -10,8 +10,8 @@ from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.scope import PERSONAL
-from aletheia.resources.values import Table
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.values import Table
 from aletheia.state.reader import repository_of
 
 
