@@ -1,5 +1,7 @@
 """Every entry against every host, managed or not."""
 
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from aletheia.providers import kinds
@@ -9,6 +11,7 @@ from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.mcp import launching
 from aletheia.reconcile.declaration import loading
 from aletheia.reconcile.declaration.amending import started
+from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.personal import EXCLUDE
@@ -93,7 +96,23 @@ def survey(inventory: Inventory) -> Survey:
                     result.unmanaged.append((key, found))
                     errors += filter(None, [kind.fault(workspace, found)])
         result.unreadable.extend((provider.id, e) for e in {str(e): e for e in errors}.values())
+    if isinstance(inventory.loaded, PersonalDeclaration):
+        result.sources.extend(_among_the_teams(inventory, inventory.loaded, declared_as))
     return result
+
+
+def _among_the_teams(
+    inventory: Inventory, loaded: PersonalDeclaration, declared_as: Mapping[Path, EntryKey]
+) -> Iterator[tuple[EntryKey, Found]]:
+    """A host reads a personal source, such as an ignored CLAUDE.md, where the team's files lie."""
+    for kind in map(kinds.named, {kind for kind, _ in declared_as.values()}):
+        for provider in map(loaded.team.provider, loaded.declaration.hosts):
+            for found in kinds.discover_readable(
+                kind, inventory.workspace, provider, lambda _: None
+            ):
+                real = inventory.reader.real(found.file)
+                if key := declared_as.get(real) or declared_as.get(real.parent):
+                    yield key, found
 
 
 def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:

@@ -36,6 +36,8 @@ def test_an_ignored_source_goes_to_the_personal_file(box, file, kind, copy):
     assert "hidden" not in box.read("aletheia.toml") + box.read("aletheia.lock")
     assert "nothing to import" in box.run("import").out
     box.run("verify", "--strict")
+    (row,) = (line for line in box.run("list").out.splitlines() if "(personal)" in line)
+    assert row.split()[2] == "ok"  # in Claude Code, which reads the source
     clone(box).run("verify", "--tracked")
 
 
