@@ -175,3 +175,16 @@ def test_what_was_switched_off_after_its_import_stays_too(box, kind, settings, a
     add(box, CLAUDE, settings)
     assert ", on line " in spread(box)
     assert in_kiro(box) == arriving
+
+
+@pytest.mark.parametrize("limit", [{"excludeTools": ["drop"]}, {"disabled": True}])
+def test_what_an_extension_limits_stays_with_its_host(box, limit):
+    servers = {"one": {"command": "MARK-one", **limit}, "two": {"command": "MARK-two"}}
+    handler = {"type": "command", "command": "echo MARK-one", "enabled": False}
+    box.write("kit/gemini-extension.json", {"name": "kit", "mcpServers": servers})
+    box.write("kit/hooks/hooks.json", {"hooks": {"SessionStart": [{"hooks": [handler]}]}})
+    box.declare("gemini-cli kiro", 'include.kit.path = "kit"')
+    box.apply()
+    assert in_kiro(box) == ["two"]
+    assert limit.items() <= box.data(GEMINI)["mcpServers"]["one"].items()
+    assert "hooks" in box.data(GEMINI)

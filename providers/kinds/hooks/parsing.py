@@ -18,7 +18,7 @@ from aletheia.providers.kinds.draft import (
 )
 from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol, rendering
 from aletheia.providers.kinds.hooks.muting import unmuted, without_fields
-from aletheia.providers.kinds.hooks.translation import own_fields
+from aletheia.providers.kinds.hooks.translation import is_off, own_fields
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.memory.marks import MARK
 from aletheia.providers.kinds.permissions.guard_words import clauses_in
@@ -94,7 +94,7 @@ def _only_there(draft: ImportDraft, hook: Hook, host: str, own: Table) -> str:
     """Why the hook would not mean the same in another host, if it would not."""
     dialect, pattern = draft.provider(host).hooks, own.get("matcher", "")
     assert dialect is not None
-    if own.get("enabled") is False or own.get("disabled") is True:
+    if is_off(own):
         return "it is switched off"
     if hook.event is None:
         return "Aletheia knows its event in no other host"

@@ -35,6 +35,10 @@ def own_fields(override: Table) -> list[str]:
     return [k for k, v in override.items() if k not in _HARMLESS.split() and v is not False]
 
 
+def is_off(override: Table) -> bool:
+    return override.get("enabled") is False or override.get("disabled") is True
+
+
 class Translation:
     """Raises `UnsupportedError` if the hook would do something else on this host."""
 
@@ -58,6 +62,10 @@ class Translation:
         self.command = self._adapted(str(event)) if self.is_adapted else self._direct(str(event))
         self.differences += self._of_host()
         author = hook.included.host if hook.included else ""
+        if is_off(hook.override.get(author, {})) and not is_off(self._own):
+            raise UnsupportedError(
+                f"would run the hook, which its source switches off for {author}"
+            )
         if author not in ("", self._speaks) and not hook.protocol:
             self.differences.append(f"gives the script another payload than that of {author}")
 

@@ -64,6 +64,10 @@ class Servers(Kind[Server]):
     def render(
         self, desired_state: DesiredState, provider: Provider, name: str, entry: Server
     ) -> Iterable[Desired]:
+        if entry.included and entry.override:
+            from aletheia.providers.kinds.mcp import native_fields
+
+            native_fields.hold_to_source(entry, provider.id)
         return rendering.render(desired_state, provider, name, entry)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Server]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from aletheia.providers.declarations import Server
+from aletheia.providers.desired import UnsupportedError
 from aletheia.resources.values import Table, Value
 
 _OFF = {"enabled": False, "disabled": True}
@@ -53,6 +54,19 @@ def reasons(native: Table, usual: Table) -> Iterator[str]:
             unknown.append(f"`{key}`")
     if unknown:
         yield f"other hosts have nothing like its {' and '.join(unknown)}"
+
+
+def hold_to_source(server: Server, host: str) -> None:
+    """A plugin's server that is off or filtered in its own host goes to no other without that."""
+    author = server.included.host if server.included else ""
+    fields, own = server.override.get(author, {}), server.override.get(host, {})
+    if is_off(fields) and not is_off(own):
+        raise UnsupportedError(f"would run the server, which its source switches off for {author}")
+    filters = [key for key, value in fields.items() if is_filter(key, value)]
+    if filters and not any(is_filter(*item) for item in own.items()):
+        raise UnsupportedError(
+            f"would offer all the tools, which its source's `{filters[0]}` limits"
+        )
 
 
 def limits_elsewhere(server: Server, host: str) -> Iterator[str]:
