@@ -94,8 +94,13 @@ def _copied(inventory: Inventory, plan: Plan) -> Iterator[tuple[str, Path]]:
         if desired.resource.type == "file" and desired.value["content"]
     }
     originals: dict[bytes, list[Path]] = {}
+    included = inventory.loaded.included if inventory.loaded else []
+    sources = inventory.sources | {source.root for source in included}
     for path, raw, _ in inventory.reader.read_so_far():
-        if raw and raw in copies and path not in inventory.managed_files:
+        if not (raw and raw in copies) or path in inventory.managed_files:
+            continue
+        # Outside the sources, a file of the same name is an earlier copy whose record is lost.
+        if path.name != copies[raw].name or not sources.isdisjoint((path, *path.parents)):
             originals.setdefault(raw, []).append(path)
     ignored = _ignored_in_project(inventory.workspace, [p for ps in originals.values() for p in ps])
     for raw, paths in originals.items():

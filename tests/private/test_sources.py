@@ -55,6 +55,16 @@ def test_the_clone_of_a_spread_project_with_private_files_verifies(box):
     clone(box).run("verify", "--strict")
 
 
+def test_a_skill_whose_main_file_links_to_an_ignored_one_is_private(box):
+    repository(box, "aletheia.toml", "notes.md", ".claude/")
+    box.write("notes.md", SKILL + PRIVATE)
+    box.link("s/SKILL.md", "../notes.md")
+    box.declare("claude-code codex", '[skills.s]\npath = "s"\n')
+    assert "skills.s is skipped for codex" in box.apply().text
+    assert PRIVATE in box.read(".claude/skills/s/SKILL.md")
+    assert leaks(box) == ["s/SKILL.md"]  # the link itself, which git stores without the text
+
+
 def test_a_cached_run_sees_a_new_ignore_rule(box):
     repository(box)
     box.write("s/SKILL.md", SKILL)

@@ -75,7 +75,7 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
 def _is_in_git(source: Source) -> bool:
     """Is the skill itself not ignored? Only then does it say something that a file of it is."""
     is_fetched = source.included and source.included.commit
-    return not is_fetched and "SKILL.md" not in source.workspace.ignored_in(source.path)
+    return not (is_fetched or source.workspace.is_ignored(source.path / "SKILL.md"))
 
 
 def check_size(count: int, size: int, file: str = "") -> None:
