@@ -42,7 +42,7 @@ def test_a_plugin_works_without_its_source_and_destroy_leaves_nothing(box):
     assert f"Follow {COPY}/docs/checklist.md." in box.read(".codex/agents/reviewer.toml")
     assert "permissionMode" not in box.read(".claude/agents/reviewer.md")
     assert f"!`{COPY}/lib/stamp`" in box.read(".claude/commands/stamp.md")
-    assert "aletheia.hooks hook codex SessionStart" in box.read(".codex/hooks.json")
+    assert " hook codex SessionStart -- " in box.read(".codex/hooks.json")
     assert not any(str(box.root).encode() in (raw or b"") for raw, _ in box.tree().values())
     box.run("verify", "--strict")
 

@@ -188,6 +188,21 @@ def test_import_reads_the_script_out_of_its_line(box):
     box.run("verify")
 
 
+@pytest.mark.parametrize("file", [CLAUDE, CODEX, ".cursor/hooks.json"])
+@pytest.mark.parametrize("where", ["first", "everywhere"])
+def test_pull_takes_an_edit_of_a_script_that_a_file_names_several_times(box, file, where):
+    box.declare("claude-code codex copilot cursor", HOOK.replace(".sh", ".sh 'walnut!'"))
+    box.apply()
+    box.write(file, box.read(file).replace("walnut", "almond", 1 if where == "first" else -1))
+    box.run("pull", "--yes")
+    assert box.data("aletheia.toml")["hooks"]["g"] == {
+        "event": "before_tool",
+        "command": "./guard.sh 'almond!'",
+        "protocol": "claude-code",
+    }
+    box.run("verify")
+
+
 def test_a_damaged_or_missing_cache_changes_no_verdict(box):
     box.declare("copilot", DENY)
     box.apply()

@@ -30,7 +30,7 @@ from aletheia.resources.values import (
 )
 from aletheia.resources.whole_file import WholeFile
 
-_COMMANDS = ("command", "bash", "powershell")
+_COMMANDS = ("command", "bash", "powershell", "commandWindows")
 
 
 def pull(draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
