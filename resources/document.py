@@ -32,7 +32,12 @@ def decode(raw: bytes) -> str:
 
 
 def prose(raw: bytes) -> str:
-    """The text of a skill, an agent, a command or a rule, with its byte-order mark if it has one.
+    """The text of an agent, a command or a rule. Its copies are written anew, with LF."""
+    return verbatim(raw if b"\n" in raw else raw.replace(b"\r", b"\n"))
+
+
+def verbatim(raw: bytes) -> str:
+    """A text that hosts get as it is, such as a skill's, with its byte-order mark if it has one.
 
     Hosts and Aletheia would both take UTF-16, or lines that end in CR, for one odd line.
     """

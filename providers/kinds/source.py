@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace, is_anchored
-from aletheia.resources.document import prose
+from aletheia.resources.document import prose, verbatim
 from aletheia.resources.errors import AletheiaError
 
 
@@ -56,7 +56,8 @@ class Source(NamedTuple):
         if raw is None or not (path == self.path or path.name == "SKILL.md"):
             return raw
         try:
-            return texts.prompt(self.workspace, self.included, path.parent, prose(raw)).encode()
+            text = prose(raw) if path == self.path else verbatim(raw)
+            return texts.prompt(self.workspace, self.included, path.parent, text).encode()
         except AletheiaError as error:
             raise error.at(files.label(self.workspace, self.included, path)) from None
 

@@ -1,7 +1,7 @@
 """Everything that a run knows before it decides: desired, recorded and observed, file by file."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 class Inventory:
     """With `ahead`, each entry's files are chosen by how the disk will be, not by how it is."""
+
+    #: What its scope keeps out of git.
+    excluded: Set[Path] = frozenset()
 
     def __init__(
         self, request: Request, reader: Reader | None = None, ahead: Reader | None = None
@@ -119,20 +122,7 @@ class Inventory:
 
     def is_others(self, real: Path) -> bool:
         """Does the file belong to that other scope? A personal skill lies among the team's."""
-        return real in self._files_beside or not self._personal.isdisjoint((real, real.parent))
-
-    @cached_property
-    def _personal(self) -> set[Path]:
-        """What is kept out of git for the project's personal file, such as its sources."""
-        if not self.scope.has_personal:
-            return set()
-        from aletheia.reconcile.gathering.personal import PersonalInventory
-
-        request = Request(self.scope.personal, pinning=self.request.pinning)
-        try:
-            return PersonalInventory(request, self.reader).excluded
-        except AletheiaError:  # its own run reports that
-            return set()
+        return real in self._files_beside
 
     @property
     def desired(self) -> Iterator[Desired]:

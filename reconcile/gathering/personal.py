@@ -33,8 +33,6 @@ class PersonalInventory(Inventory):
         scope, chosen, reader = request.scope, request.selection, reader or Reader()
         assert scope.root is not None
         self._root = scope.root
-        #: The real paths that git ignores once the run is done, because the run excludes them.
-        self.excluded: set[Path] = set()
         self._git = scope.workspace(reader).which("git")
         self._repository = Repository.around(reader, scope.root, self._git)
         if request.desired is None:  # whatever else the run is limited to, git is kept up to date

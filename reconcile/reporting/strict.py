@@ -1,14 +1,17 @@
 """What hosts have and nobody declared."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from functools import lru_cache
 from pathlib import Path
 
 from aletheia.providers import kinds
 from aletheia.providers.kinds.kind import Found
+from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.planning import disposal
 from aletheia.reconcile.reporting.findings import Finding
+from aletheia.reconcile.request import Request
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import dotted, flatten, lookup
@@ -51,12 +54,28 @@ def is_source(inventory: Inventory, found: Found) -> bool:
 def is_managed(inventory: Inventory, found: Found) -> bool:
     real = inventory.reader.real(found.file)
     managed = inventory.managed_files.get(real)
-    if managed is None and inventory.is_others(real):
+    if managed is None and (inventory.is_others(real) or _is_personal(inventory, real)):
         return True
     if managed is None or found.repeat:
         return False
     ours = {found.resource, WholeFile(())}  # a plugin of ours holds hooks
     return not (managed.desired.keys().isdisjoint(ours) and managed.records.keys().isdisjoint(ours))
+
+
+def _is_personal(inventory: Inventory, real: Path) -> bool:
+    return not _excluded(inventory).isdisjoint((real, real.parent))
+
+
+@lru_cache(maxsize=1)
+def _excluded(inventory: Inventory) -> Set[Path]:
+    """What is kept out of git for the project's personal file, such as its sources."""
+    if not inventory.scope.has_personal:
+        return set()
+    request = Request(inventory.scope.personal, pinning=inventory.request.pinning)
+    try:
+        return inventories.of(request, inventory.reader).excluded
+    except AletheiaError:  # its own run reports that
+        return set()
 
 
 def undeclared(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:

@@ -13,18 +13,16 @@ from aletheia.providers.desired import Desired
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.declaration import private_sources
 from aletheia.reconcile.gathering.inventory import Inventory
-from aletheia.reconcile.gathering.personal import EXCLUDE, PersonalInventory
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.rules import ExcludeBlock
 
 
 def check(inventory: Inventory, plan: Plan) -> None:
     """Refuse the first planned write that would share something private."""
     workspace = inventory.workspace
     flows = [*_rendered(inventory, plan), *_copied(inventory, plan), *_taken(inventory, plan)]
-    shared = workspace.committed(target for _, target in flows)
-    if isinstance(inventory, PersonalInventory):
-        shared -= inventory.excluded
+    shared = workspace.committed(target for _, target in flows) - inventory.excluded
     for source, target in flows:
         if target in shared:
             raise AletheiaError(
@@ -39,7 +37,9 @@ def check(inventory: Inventory, plan: Plan) -> None:
 def excluding_in_time(plan: Plan) -> Plan:
     """Order the writes so that git's list gains a file before it is there, and loses it after."""
     for managed, steps in plan.work.steps.items():
-        for step in (step for step in steps if step.subject.kind == EXCLUDE and step.action):
+        for step in (
+            step for step in steps if isinstance(step.found, ExcludeBlock) and step.action
+        ):
             own = [write for write in plan.work.writes if write.path == managed.real]
             others = [write for write in plan.work.writes if write.path != managed.real]
             before = set(step.observed.splitlines() if isinstance(step.observed, str) else ())

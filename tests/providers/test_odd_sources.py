@@ -10,7 +10,6 @@ SAVED = {
     "utf-16-be": (codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"), "UTF-16"),
     "no mark": (TEXT.encode("utf-16-le"), "UTF-16"),
     "latin-1": (TEXT.replace("rest", "caf\xe9").encode("latin-1"), "not UTF-8"),
-    "cr": (TEXT.replace("\n", "\r").encode(), "CR alone"),
     "cr, then lf": (TEXT.replace("\n", "\r").encode() + b"\n", "CR alone"),
 }
 KINDS = {
@@ -53,6 +52,19 @@ def test_a_copy_that_was_saved_so_is_not_pulled(box, kind, raw, cause):
     box.write(f".claude/{file}", raw)
     assert cause in box.run("pull", "--yes", status=None).text
     assert box.read(f"kit/{file}") == TEXT
+
+
+@each_kind
+def test_cr_alone_is_read_where_the_copy_is_written_anew(box, file, entry):
+    def applied(text):
+        box.write(f"kit/{file}", text)
+        box.declare("claude-code codex", entry)
+        return box.apply(status=None)
+
+    applied(TEXT)
+    result = applied(TEXT.replace("\n", "\r"))
+    is_copied = file.endswith("SKILL.md")
+    assert ("SKILL.md: its lines end in CR alone" if is_copied else "No changes") in result.text
 
 
 @each_kind

@@ -399,6 +399,7 @@ def test_a_declared_host_gets_them_in_its_own_file(box):
 
 def test_opencodes_paths_start_at_the_top_of_the_repository(box):
     entry = '[permissions.x]\neffect = "deny"\nread = ["keys/**"]'
+    box.write(".git/HEAD", "ref: refs/heads/main\n")
     box.write("app/aletheia.toml", f'hosts = ["opencode"]\n{entry}')
     box.apply(cwd="app")
     assert box.data("app/opencode.json") == {"permission": {"read*": {"app/keys/*": "deny"}}}

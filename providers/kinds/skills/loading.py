@@ -9,7 +9,7 @@ from attrs import Factory, asdict, evolve, frozen
 
 from aletheia.providers.declarations import Skill
 from aletheia.providers.kinds.source import Source
-from aletheia.resources.document import prose
+from aletheia.resources.document import verbatim
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile
@@ -104,7 +104,7 @@ def _content(source: Source, path: Path, name: str) -> bytes:
     try:
         raw = source.raw(path)
         if raw and path == source.path / "SKILL.md":
-            prose(raw)  # a repair would make garbage of any other text
+            verbatim(raw)  # a repair would make garbage of any other text
     except AletheiaError as error:
         if error.file:
             raise

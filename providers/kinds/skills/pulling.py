@@ -13,7 +13,7 @@ from aletheia.providers.kinds import pull_draft
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft, as_content, as_text
 from aletheia.providers.kinds.skills import loading
 from aletheia.resources import masking
-from aletheia.resources.document import prose
+from aletheia.resources.document import verbatim
 from aletheia.resources.values import ABSENT, Table
 from aletheia.resources.whole_file import WholeFile
 
@@ -95,7 +95,7 @@ def _pull_file(draft: PullDraft, copy: Copy, name: Path) -> None:
     if original is None and copy.desired.value is not ABSENT:
         raise UnsupportedError("Aletheia writes this file for the host, and the source has none")
     if name == Path("SKILL.md"):
-        prose(copy.value["content"])
+        verbatim(copy.value["content"])
     if copy.value is ABSENT:
         if draft.workspace.disk.real(file) != file:
             raise UnsupportedError("it was deleted there, and its source is a link")
