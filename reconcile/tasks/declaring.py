@@ -8,7 +8,6 @@ from aletheia.providers import hosts as built_in
 from aletheia.providers import kinds
 from aletheia.providers.workspace import path_from
 from aletheia.reconcile.declaration import amending, loading
-from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request
 from aletheia.reconcile.scope import PERSONAL, Scope
@@ -121,6 +120,8 @@ def withheld(scope: Scope, hosts: Sequence[str]) -> list[str]:
 
 def refuse_elsewhere(scope: Scope, kind: str, names: Sequence[str]) -> None:
     """Refuse to remove an entry that another file gives, and say what to do instead."""
+    from aletheia.reconcile.declaration.personal import PersonalDeclaration
+
     # With no amendment nothing is fetched, and the source of an include may be out of reach.
     amend = None if kind == "include" else amending.started
     request = Request(scope, NO_RESOURCE, amend=amend, desired=())

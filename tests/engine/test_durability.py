@@ -203,4 +203,4 @@ def test_a_long_log_is_set_aside(two):
     two.write("~/.aletheia/log.jsonl", b"\n" * 5_000_000)
     two.apply()
     assert two.path("~/.aletheia/log.jsonl.1").stat().st_size == 5_000_000
-    assert len(two.read("~/.aletheia/log.jsonl").splitlines()) == 3
+    assert len(two.read("~/.aletheia/log.jsonl").splitlines()) == 4

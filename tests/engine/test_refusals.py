@@ -80,6 +80,7 @@ def test_a_missing_declaration_is_no_wish_to_delete(box):
 
 def test_the_search_for_a_declaration_stops_at_the_repository(box):
     box.write("../aletheia.toml", 'hosts = ["cursor"]')
+    box.write(".git/HEAD", "ref: refs/heads/main\n")
     assert "no such file" in box.refused("plan")
 
 

@@ -12,6 +12,7 @@ from aletheia.providers import command_lines, hosts
 from aletheia.providers.desired import Desired
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.workspace import Workspace
+from aletheia.resources import masking
 from aletheia.resources.hook import Handler
 from aletheia.resources.values import Table, Value
 
@@ -56,7 +57,8 @@ def _mark(declared: str, copies: Sequence[Desired]) -> str:
     That the file is there is not enough: an ignored one may have only its user's own hooks.
     """
     lines = [str(c.resource.command(c.value)) for c in copies if isinstance(c.resource, Handler)]
-    parts = re.findall(r"(?a)\w(?:[\w./ -]{0,78}\w)?", declared)
+    shown = masking.declared(("command",), declared)  # a piece of a secret would escape its mask
+    parts = re.findall(r"(?a)\w(?:[\w./ -]{0,78}\w)?", shown)
     return max((p for p in parts if all(p in line for line in lines)), key=len, default="")
 
 
