@@ -73,19 +73,21 @@ class Includes:
             check_keys(key, stack.tables[key])
             if not self._has_disabled:
                 given = [dotted(other) for other in stack.tables if other not in idle]
-                self._judge_idle(key, given, is_off=stack.tables[key].get("enabled") is False)
+                self._judge_idle(key, given, stack.tables[key])
         if self.sources or self._has_disabled:
             stack.keep(lambda key: key not in idle)
 
-    def _judge_idle(self, key: Field, given: list[str], *, is_off: bool) -> None:
-        title = dotted(key)
+    def _judge_idle(self, key: Field, given: list[str], table: Table) -> None:
+        title, is_off = dotted(key), table.get("enabled") is False
         if key in self._left_out:
             if is_off:
                 return
             cause = f"{title} changes an entry that the include's `only` leaves out"
             raise EntryError(key, "invalid", cause, "Add it to `only`, or remove the table.")
         close = get_close_matches(title, given, n=1, cutoff=0.85)
-        if is_off and not close:  # a baseline that drops an entry must not stop every `update`
+        # A baseline that drops an entry must not stop every `update`.
+        # `import` writes tables that have only `hosts`.
+        if (is_off or table.keys() == {"hosts"}) and not close:
             self.warnings.append(f"No include gives {title}, so you can remove its table.")
             return
         cause = f"{title} declares nothing, and no include gives an entry of that name"
