@@ -3,12 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Hook
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources.patterns import deferred
+
+if TYPE_CHECKING:
+    from aletheia.runtime.shell_syntax import Command
 
 CLAUDE_ROOT = "CLAUDE_PROJECT_DIR"
 PROJECT, HOME = "${dir:project}", "${dir:home}"
@@ -19,6 +23,7 @@ ROOT_ONLY = "loads a project's hooks only when it is started in the project's ro
 
 _PIECE = deferred(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'|(?:\\.|[^"'\\])+|.""")
 _SCRIPT = deferred(r"[\w.][\w./-]*\.(?:sh|bash|py|[mc]?[jt]s|ps1|rb|pl|php)")
+_INTERPRETER = re.compile(r"python[\d.]*|py|node|ruby|perl|php|tsx")
 _PLAIN = r"[\w./@+-]*"
 
 
@@ -30,9 +35,18 @@ def _words(line: str) -> list[tuple[str, bool]]:
     for command in commands:
         program, *args = command.words
         found[id(program)] = program, "/" in program
+        files = _files(command)
         for word in args + command.redirections:
-            found[id(word)] = word, command.program in ("cd", "pushd")
+            is_file = "/" in word and word in files
+            found[id(word)] = word, is_file or command.program in ("cd", "pushd")
     return list(found.values())
+
+
+def _files(command: "Command") -> set[str]:
+    """The words that are sure to name files. For git, `origin/main` does not."""
+    used = [] if command.program == "git" else command.reads + command.writes
+    script = command.may_read[:1] if _INTERPRETER.fullmatch(command.program) else []
+    return {*command.redirections, *used, *script}
 
 
 def relative(line: str) -> list[str]:
