@@ -1,12 +1,12 @@
 """Desired state: the resources that a declaration comes to, and what to warn about."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import Factory, evolve
 
-from aletheia.providers.declarations import Entry, EntryKey, Secret
+from aletheia.providers.declarations import Entry, EntryKey, Permission, Secret
 from aletheia.providers.differences import Correction, Difference
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -41,6 +41,7 @@ class Desired:
     #: It is a copy of a file that git ignores.
     is_private: bool = False
     #: For a key that is new or misplaced in a table whose order counts, the keys to follow it.
+    #: For an item of such a list, the digests of the items to follow it.
     precedes: tuple[str, ...] | None = None
     #: For a text that entries share, each part with its entry's name, or "" if it is no copy.
     passages: tuple[tuple[str, str], ...] = ()
@@ -68,6 +69,8 @@ class DesiredState:
         self.providers = {provider.id: provider for provider in providers}
         #: The secrets that servers may refer to.
         self.secrets: Mapping[str, Secret] = {}
+        #: The permissions that the shell lines in commands and skills must keep to.
+        self.permissions: Sequence[Permission] = ()
         self._resources: dict[tuple[Path, Resource], Desired] = {}
         self._warnings: dict[str, set[str]] = {}
         #: The warnings that say that a host does not get some text or server.

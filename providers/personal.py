@@ -30,6 +30,8 @@ def provider(team: Provider, root: Path, repository: Path) -> Provider:
     permissions, hooks = team.permissions, _hooks(team)
     if settings and own.settings and permissions.files is settings.files:
         permissions = permissions._replace(files=_files(own.settings, settings.files))
+    elif own.permissions and permissions.files:
+        permissions = permissions._replace(files=_files(own.permissions, permissions.files))
     elif permissions.form or not hooks:
         permissions = Permissions()
     moved = own.settings and settings

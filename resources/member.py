@@ -27,7 +27,7 @@ class Member(Resource):
         items = document.container(self.holder, list)
         return [] if items is ABSENT else items
 
-    def _positions(self, document: Document) -> list[int]:
+    def positions(self, document: Document) -> list[int]:
         key = (self.type, self.holder)
         if key not in document.indexes:
             found: dict[str, list[int]] = {}
@@ -38,7 +38,7 @@ class Member(Resource):
         return positions
 
     def find(self, document: Document) -> KeyPath | None:
-        positions = self._positions(document)
+        positions = self.positions(document)
         return (*self.holder, positions[0]) if positions else None
 
     def create(self, value: Value) -> list[Edit]:
@@ -56,7 +56,7 @@ class Member(Resource):
 
     def remove(self, document: Document, fields: Collection[Field] = ()) -> list[Edit]:
         # Remove duplicates too: a permission that is left behind would still be granted.
-        return [Edit("drop", (*self.holder, position)) for position in self._positions(document)]
+        return [Edit("drop", (*self.holder, position)) for position in self.positions(document)]
 
 
 class JsonMember(Member):

@@ -19,6 +19,8 @@ class Personal(NamedTuple):
     hides: str = ""
     #: It takes permissions too, if the team's settings do.
     settings: str = ""
+    #: Or they have a file of their own, in a folder of rules that the host reads whole.
+    permissions: str = ""
     #: Top-level keys that the host would add to that file, which would keep it from ever going.
     header: Table = {}  # noqa: RUF012 - never changed
     #: The file that can switch off a team's server: by this list, or else by its `enabled`.

@@ -14,6 +14,8 @@ class SkillReader(NamedTuple):
     knows: tuple[str, ...] = ()
     #: The file of a skill in which it looks whether the model may start the skill.
     policy_file: str = ""
+    #: Its permission rule that keeps the skill `{}` from the model, and not from the user.
+    denied_by: str = ""
     #: It offers a skill once for each folder that has it. Other hosts go by the name.
     repeats: bool = False
     #: When the user starts a skill, it runs the shell lines in it without asking.

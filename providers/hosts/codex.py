@@ -11,6 +11,7 @@ from aletheia.providers.dialects import (
     Hooks,
     Instructions,
     Mcp,
+    Personal,
     Rules,
     Settings,
     SkillReader,
@@ -106,6 +107,7 @@ PROVIDER = Provider(
             hidden_by={"{dir}/AGENTS.md": ("{dir}/AGENTS.override.md",)},
         ),
     ),
+    personal=Personal(permissions=".codex/rules/aletheia.local.rules"),
     memory=Wiring(
         CLAUDE_CAPTURES, {**NUDGES_BEFORE, "before_tool": ("edit",)}, timeouts={"SessionEnd": 3}
     ),

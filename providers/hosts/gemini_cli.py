@@ -9,6 +9,7 @@ from aletheia.providers.dialects import (
     Hooks,
     Instructions,
     Mcp,
+    Personal,
     Rules,
     Settings,
     Switch,
@@ -169,6 +170,7 @@ PROVIDER = Provider(
         *("{dir}/skills", "${GEMINI_CLI_HOME:-~}/.agents/skills"),
     ),
     switches=SWITCHES,
+    personal=Personal(permissions=".gemini/policies/aletheia.local.toml"),
     permissions=Permissions(
         "policies",
         Files(project=(".gemini/policies/aletheia.toml",), user=("{dir}/policies/aletheia.toml",)),

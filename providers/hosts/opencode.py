@@ -127,7 +127,8 @@ PROVIDER = Provider(
         off_in=_LOCAL,
     ),
     memory=Wiring(CLAUDE_CAPTURES[:-1]),
-    skill_reader=SkillReader(runs_unasked=True),
+    # A table under `skill` would replace one word for that tool in the user's own file.
+    skill_reader=SkillReader(denied_by="skill*({})", runs_unasked=True),
     agents=Prompts(
         (".opencode/agents", ".opencode/agent", "{dir}/agents", "{dir}/agent"),
         nested="/",

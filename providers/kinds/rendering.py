@@ -18,21 +18,30 @@ def render(
     providers: Iterable[Provider],
     declaration: Declaration,
     lacking: Mapping[str, Collection[str]] | None = None,
+    team: Declaration | None = None,
 ) -> DesiredState:
-    """For all its hosts, but for those `lacking` a kind. Its entries must have been loaded."""
-    first = _once(DesiredState(workspace, providers), declaration, lacking or {})
+    """For all its hosts, but for those `lacking` a kind. Its entries must have been loaded.
+
+    `team` is the declaration that a personal one lies on.
+    """
+    first = _once(DesiredState(workspace, providers), declaration, lacking or {}, team)
     new = {desired.file for desired in first if not workspace.disk.exists(desired.file)}
     if not new:
         return first
     # A file made for one host can change which file another reads. Choose as the next run will.
     ahead = evolve(workspace, expected=frozenset(p for file in new for p in (file, *file.parents)))
-    return _once(DesiredState(ahead, first.providers.values()), declaration, lacking or {})
+    return _once(DesiredState(ahead, first.providers.values()), declaration, lacking or {}, team)
 
 
 def _once(
-    desired_state: DesiredState, declaration: Declaration, lacking: Mapping[str, Collection[str]]
+    desired_state: DesiredState,
+    declaration: Declaration,
+    lacking: Mapping[str, Collection[str]],
+    team: Declaration | None,
 ) -> DesiredState:
     desired_state.secrets = declaration.secrets
+    layers = filter(None, (declaration, team))
+    desired_state.permissions = [p for d in layers for p in d.permissions.values() if p.enabled]
     for kind in kinds.declared(declaration):
         hosts = set(kind.hosts(declaration)).difference(lacking.get(kind.name, ()))
         kind.render_all(desired_state.among(hosts), kind.entries(declaration))

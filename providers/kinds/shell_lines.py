@@ -1,9 +1,10 @@
-"""Whether a command or a skill allows the shell lines in its own text."""
+"""Whether the shell lines in the text of a command or a skill may run unasked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import limiting
 from aletheia.resources.values import Value
 
@@ -16,6 +17,15 @@ def are_allowed(lines: Iterable[str], allowed: Value) -> bool:
     text = ",".join(map(str, allowed)) if isinstance(allowed, list) else str(allowed)
     rules = [found[1] or "*" for found in re.finditer(r"\bBash\b(?:\((.+?)\)|(?![\w(-]))", text)]
     return all(any(_allows(rule, line.strip()) for rule in rules) for line in lines)
+
+
+def are_stopped(lines: Sequence[str], state: DesiredState) -> bool:
+    """Does a declared deny or ask cover one of them? It wins over `allowed-tools`."""
+    if not (lines and state.permissions):
+        return False
+    from aletheia.providers.kinds.permissions import stopping
+
+    return stopping.stops_any(state.workspace, state.permissions, lines)
 
 
 def withheld(runner: str) -> str:

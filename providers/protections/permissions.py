@@ -86,6 +86,7 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
     if not (has_limits or (has_agents and any(before.places(before.provider.agents)))):
         return
     new = read(after)
+    old = [rule for rule in old if not _goes_with_its_skill(rule, before, after)]
     found = {weakening.what: weakening for weakening in _lost(before, old, new)}
     yield from found.values()
     if has_agents:
@@ -96,6 +97,22 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
                 was, will = [*old, *_of_agent(earlier)], [*new, *_of_agent(own)]
                 lost = _lost(before, was, will, f" for the agent {name}")
                 yield from (weakening for weakening in lost if weakening.what not in found)
+
+
+def _goes_with_its_skill(rule: RankedRule, before: Setup, after: Setup) -> bool:
+    """A skill that is removed needs no rule."""
+    name = rule.calls.pattern
+    return (
+        rule.calls.subject == "skill" and _has_skill(before, name) and not _has_skill(after, name)
+    )
+
+
+def _has_skill(setup: Setup, name: str) -> bool:
+    return any(
+        tier.workspace.peek(folder / name / "SKILL.md")
+        for tier in setup.tiers
+        for folder in tier.provider.skill_folders(tier.workspace)
+    )
 
 
 def _lost(

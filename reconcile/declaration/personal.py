@@ -131,10 +131,14 @@ class PersonalDeclaration(LoadedDeclaration):
             ]
             for kind in kinds.declared(declaration)
         }
+        if "permissions" in lacking:
+            lacking["permissions"] += _unloaded(workspace, [chosen[h] for h in declaration.hosts])
         settings = {h: t for h, t in declaration.settings.items() if h not in lacking["settings"]}
         with self._pointing():
             possible = evolve(declaration, settings=settings)
-            desired_state = rendering.render(workspace, chosen.values(), possible, lacking)
+            desired_state = rendering.render(
+                workspace, chosen.values(), possible, lacking, self.team.declaration
+            )
             self._refuse_loops(desired_state, possible)
         for kind, ids in lacking.items():
             for name, entry in kinds.named(kind).entries(declaration).items():
@@ -191,7 +195,17 @@ class PersonalDeclaration(LoadedDeclaration):
                 desired_state.differs(kind, name, host, how, warning=warning)
 
 
+def _unloaded(workspace: Workspace, providers: list[Provider]) -> list[str]:
+    """The hosts that the team's settings keep from reading a personal file of permissions."""
+    from aletheia.providers.kinds.permissions.form import Form
+
+    own = (provider for provider in providers if provider.personal.permissions)
+    return [provider.id for provider in own if not Form.of(workspace, provider).is_loaded()]
+
+
 def _lacks(team: Provider, kind: str) -> str:
+    if kind == "permissions" and (file := team.personal.permissions):
+        return f"would read {file} only if the team's settings named that folder"
     reason = f"has no personal file for {'servers' if kind == 'mcp' else kind}"
     borrows = kind == "hooks" and team.hooks and team.hooks.files.also
     return reason + ", though it may run those in another host's" * bool(borrows)

@@ -26,7 +26,10 @@ def checked(document: Document, steps: list[Step]) -> list[Step]:
         for item, position, before in _moves(document, items)
     }
     for key, followers in _keys(steps):
-        if key.find(document):
+        if isinstance(key, Member):
+            for position, first in _overtaking(document, key, followers).items():
+                misplaced[key] = PropertyChange("position", position + 1, first + 1)
+        elif key.find(document):
             there = list(lookup(document.data, key.holder))
             before = next((there.index(k) + 1 for k in followers if k in there), len(there))
             misplaced[key] = PropertyChange("position", there.index(key.address[-1]) + 1, before)
@@ -43,8 +46,21 @@ def arranged(document: Document, steps: Sequence[Step]) -> Document:
         if moves := {position: before for _, position, before in _moves(document, items)}:
             document = moved(document, holder, moves)
     for key, followers in _keys(steps):
-        document = placed(document, key.address, followers)
+        if not isinstance(key, Member):
+            document = placed(document, key.address, followers)
+        elif moves := _overtaking(document, key, followers):
+            document = moved(document, key.holder, moves)
     return document
+
+
+def _overtaking(document: Document, item: Member, followers: Sequence[str]) -> dict[int, int]:
+    """The item's position and that of its first follower, if that one stands before it."""
+    own = item.positions(document)
+    others = (type(item)((*item.holder, follower)) for follower in followers)
+    first = min(
+        (position for other in others for position in other.positions(document)), default=None
+    )
+    return {own[0]: first} if own and first is not None and first < own[0] else {}
 
 
 def _keys(steps: Sequence[Step]) -> list[tuple[Resource, tuple[str, ...]]]:

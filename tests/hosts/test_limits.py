@@ -116,6 +116,22 @@ def test_opencode_runs_a_skills_shell_line_only_if_it_is_allowed(lab, is_allowed
     assert (lab.project / "ran").exists() == is_allowed
 
 
+@pytest.mark.parametrize("host", ["opencode", "kilo"])
+def test_a_rule_keeps_a_skill_for_the_user_from_the_model(lab, host):
+    for name, keys in (("ship-it", "disable-model-invocation: true\n"), ("look-around", "")):
+        text = f"---\nname: {name}\ndescription: Is {name}.\n{keys}---\nDo {name}.\n"
+        lab.write(f"{name}/SKILL.md", text)
+    entries = 'skills.ship-it.path = "ship-it"\nskills.look-around.path = "look-around"\n'
+    lab.write("aletheia.toml", f'hosts = ["claude-code", "{host}"]\n{entries}')
+    assert lab.aletheia("apply", "--yes").status == 0
+    assert (lab.project / ".claude/skills/ship-it/SKILL.md").exists()
+    for name in ("look-around", "ship-it"):
+        turn = lab.turn(host, Call("skill", {"name": name}))
+        assert bool(turn.count(f"Is {name}.")) == (name == "look-around")
+        assert bool(turn.count("a rule which prevents you")) == (name == "ship-it")
+    assert lab.turn(host, args=["--command", "ship-it"]).count("Do ship-it.")
+
+
 def test_factory_keeps_a_skill_for_the_user_from_its_model(lab):
     for name, keys in (("ship-it", "disable-model-invocation: true\n"), ("look-around", "")):
         lab.write(

@@ -178,6 +178,24 @@ def test_in_opencode_the_teams_deny_outlives_a_personal_allow(lab):
     assert (exists(lab, "no"), exists(lab, "yes")) == (False, True)
 
 
+@pytest.mark.parametrize(
+    ("host", "file"),
+    [
+        ("codex", ".codex/rules/aletheia.local.rules"),
+        ("gemini-cli", ".gemini/policies/aletheia.local.toml"),
+    ],
+)
+def test_a_personal_deny_is_an_exception_to_the_teams_allow(lab, host, file):
+    lab.write("aletheia.local.toml", '[permissions.mine]\neffect = "deny"\nshell = ["touch no"]')
+    routine = '[permissions.routine]\neffect = "allow"\nshell = ["touch"]\n'
+    apply(lab, [host], routine + "override.codex.outside_sandbox = true")
+    lab.turn(host, shell(host, "touch no"), shell(host, "touch yes"))
+    assert (exists(lab, "no"), exists(lab, "yes")) == (False, True)
+    (lab.project / file).unlink()
+    lab.turn(host, shell(host, "touch no"))
+    assert exists(lab, "no")
+
+
 def test_codex_itself_judges_as_the_declaration_does(lab):
     decisions = {"forbidden": "deny", "prompt": "ask", "allow": "allow", None: None}
     script = 'set -f; for c; do eval "codex execpolicy check -r $RULES -- $c"; done'

@@ -197,8 +197,10 @@ def test_the_declaration_can_allow_a_shell_line(box, key):
     ("names", "more", "folders"),
     [
         ("codex gemini-cli", "", [".codex"]),
-        ("copilot opencode", "", [".github"]),
-        ("claude-code opencode", "", []),
+        ("copilot gemini-cli", "", [".github"]),
+        ("claude-code opencode", "", [".claude", "opencode.json"]),
+        ("claude-code opencode", 'hosts = ["claude-code"]', [".claude", "opencode.json"]),
+        ("claude-code kilo", "", [".claude", "kilo.json"]),
         ("claude-code opencode", "override.opencode.unlimited = true", [".claude"]),
         ("claude-code gemini-cli", "", [".claude"]),
     ],
@@ -208,6 +210,67 @@ def test_a_skill_for_the_user_lies_where_no_model_can_start_it(box, names, more,
     box.declare(names, f'[skills.deploy]\npath = "kit"\n{more}')
     assert sorted({file.split("/")[0] for file in written(box)}) == folders
     box.run("verify", "--strict")
+
+
+def test_opencode_gets_a_rule_for_a_users_skill_that_lies_there_already(box):
+    box.write(".claude/skills/deploy/SKILL.md", SKILL % USER_ONLY)
+    box.write("opencode.json", {"permission": {"skill": {"*": "allow"}}})
+    before = box.read("opencode.json")
+    routine = '[permissions.routine]\neffect = "allow"\nshell = ["git"]'
+    box.declare("claude-code opencode", f'skills.deploy.path = ".claude/skills/deploy"\n{routine}')
+    for _ in range(2):
+        box.apply()
+        assert box.data("opencode.json")["permission"] == {
+            "skill": {"*": "allow"},
+            "skill*": {"deploy": "deny"},
+            "bash*": {"git *": "allow"},
+        }
+    assert "model start" not in details(box, "opencode")
+    box.run("destroy", "--yes")
+    assert box.read("opencode.json") == before
+
+
+def test_the_rule_goes_with_its_skill_and_weakens_only_if_that_stays(box):
+    box.write("kit/SKILL.md", SKILL % USER_ONLY)
+    box.declare("opencode", '[skills.deploy]\npath = "kit"')
+    box.apply()
+    box.write("kit/SKILL.md", SKILL % "license: MIT")
+    assert "weakens" in box.run("plan").out
+    box.write("kit/SKILL.md", SKILL % USER_ONLY)
+    assert "weakens" not in box.run("remove", "skills.deploy", "--yes").out
+    assert not box.path("opencode.json").exists()
+
+
+def test_a_users_skill_is_not_copied_to_where_opencode_can_take_no_rule(box):
+    box.write("kit/SKILL.md", SKILL % USER_ONLY)
+    box.write("opencode.json", {"permission": "allow"})
+    box.declare("opencode", 'skills.deploy.path = "kit"')
+    assert not [file for file in written(box) if file.startswith(".")]
+
+
+@pytest.mark.parametrize(
+    ("limit", "line", "runs"),
+    [
+        ('effect = "deny"\nshell = ["git push"]', "git status", True),
+        ('effect = "deny"\nshell = ["git push"]', "git log $ARGUMENTS", True),
+        ('effect = "deny"\nshell = ["git push"]', "git push", False),
+        ('effect = "deny"\nshell = ["git push"]', "git $ARGUMENTS", False),
+        ('effect = "ask"\nshell = ["git push"]', "ls && timeout 5 git -C . push", False),
+        ('effect = "deny"\nread = ["**/.env"]', "cat ./a/.env", False),
+        ('effect = "deny"\nedit = ["vendor"]', "cat vendor/a", True),
+        ('effect = "deny"\nedit = ["vendor"]', "date > vendor/a", False),
+        ('effect = "deny"\noverride.claude-code.rules = ["Bash(git pu*)"]', "git pull", False),
+        ('effect = "deny"\nshell = ["git"]\nenabled = false', "git push", True),
+    ],
+)
+def test_a_permission_wins_over_what_a_source_allows(box, limit, line, runs):
+    box.write("kit/SKILL.md", SKILL % "allowed-tools: Bash" + f"See !`{line}`\n")
+    box.write("x.md", f"---\nallowed-tools: Bash\n---\nSee !`{line}`\n")
+    entries = 'commands.x.file = "x.md"\nskills.deploy.path = "kit"'
+    box.declare("claude-code opencode", f"{entries}\n[permissions.careful]\n{limit}")
+    box.apply()
+    for copy in (".opencode/commands/x.md", ".claude/skills/deploy/SKILL.md"):
+        assert (f"\nSee !`{line}`" in box.read(copy)) == runs
 
 
 def test_codexs_own_file_in_a_skill_gets_the_policy_too(box):

@@ -40,11 +40,46 @@ def test_import_reads_an_effect_that_a_host_keeps_in_an_inner_table(box):
     box.run("verify", "--strict")
 
 
-def test_a_deny_behind_the_users_allow_is_a_stated_difference_where_the_first_match_wins(box):
-    allow = {"toolName": "launch-process", "permission": {"type": "allow"}}
-    box.write(".augment/settings.json", {"toolPermissions": [allow]})
-    box.declare("augment", CAREFUL)
-    assert "a looser one may come before" in details(box, "careful", "augment")[1]
+@pytest.mark.parametrize(
+    ("host", "key", "other", "looser"),
+    [
+        ("amp", "amp.permissions", {"tool": "Read"}, {"tool": "Bash", "action": "allow"}),
+        ("amp", "amp.permissions", {"tool": "Read"}, {"tool": "*", "action": "delegate"}),
+        (
+            "augment",
+            "toolPermissions",
+            {"toolName": "view"},
+            {"toolName": "launch-process", "permission": {"type": "allow"}},
+        ),
+    ],
+)
+def test_a_deny_goes_before_a_looser_rule_where_the_first_match_wins(box, host, key, other, looser):
+    file = f".{host}/settings.json"
+    box.write(file, {key: [other, looser]})
+    before = box.read(file)
+    box.declare(host, CAREFUL)
+    box.apply()
+    first, deny, last = box.data(file)[key]
+    assert (first, last) == (other, looser)
+    box.run("verify")
+    box.run("destroy", "--yes")
+    assert box.read(file) == before
+
+    box.apply()
+    box.write(file, {key: [looser, deny]})
+    assert "position" in box.run("plan").out
+    box.apply()
+    assert box.data(file)[key] == [deny, looser]
+
+
+def test_a_deny_that_the_user_put_behind_an_exception_stays_there(box):
+    allow = {"tool": "Bash", "matches": {"cmd": "git push -n"}, "action": "allow"}
+    deny = {"tool": "Bash", "matches": {"cmd": ["git push", "git push *"]}, "action": "reject"}
+    box.write(".amp/settings.json", {"amp.permissions": [allow, deny]})
+    box.declare("amp", CAREFUL)
+    box.apply()
+    assert box.data(".amp/settings.json")["amp.permissions"] == [allow, deny]
+    assert "a looser one may come before" in details(box, "careful", "amp")[1]
 
 
 def test_cursor_has_both_of_its_lists_for_as_long_as_it_has_a_rule(box):
@@ -103,3 +138,34 @@ def test_pull_names_an_entry_of_the_same_effect_for_a_new_rule_with_a_secret(box
     data["permissions"]["deny"].append(f"Bash(deploy {TOKEN})")
     box.write(SETTINGS, data)
     assert [left["name"] for left in box.run("pull", "--yes", "--json").json["left"]] == ["careful"]
+
+
+PERSONAL = [".codex/rules/aletheia.local.rules", ".gemini/policies/aletheia.local.toml"]
+
+
+def test_a_personal_deny_gets_a_file_of_its_own_and_changes_none_of_the_teams(box):
+    box.declare("codex gemini-cli", ROUTINE + "override.codex.outside_sandbox = true")
+    box.apply()
+    team = [
+        ".codex/rules/aletheia.rules",
+        ".gemini/policies/aletheia.toml",
+        ".gemini/settings.json",
+    ]
+    before = list(map(box.read, team))
+    box.write("aletheia.local.toml", CAREFUL)
+    for _ in range(2):
+        box.apply()
+        assert list(map(box.read, team)) == before
+        assert all("push" in box.read(file) for file in PERSONAL)
+    box.run("verify", "--strict")
+
+    box.declare("codex gemini-cli", CAREFUL.replace("careful", "shared"))
+    box.apply()
+    assert all("push" in box.read(file) for file in team[:2])
+
+
+def test_gemini_gets_no_personal_file_that_it_would_not_read(box):
+    box.declare("gemini-cli")
+    box.write("aletheia.local.toml", CAREFUL)
+    assert "only if the team's settings named that folder" in box.run("apply", "--yes").err
+    assert not box.path(PERSONAL[1]).exists()

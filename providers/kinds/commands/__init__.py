@@ -49,7 +49,7 @@ class CommandKind(PromptKind[Prompt]):
         entry: LoadedPrompt,
     ) -> HostCopy:
         is_unasked = dialect.syntax.runs_unasked and not limiting.is_lifted(entry, host)
-        is_withheld = is_unasked and not starting.allows_its_lines(meant, entry)
+        is_withheld = is_unasked and not starting.allows_its_lines(desired_state, meant, entry)
         meant = starting.marked(meant, entry, host, dialect)
         if not is_withheld:
             return HostCopy(Path(), *meaning.written(meant, called, dialect))

@@ -2,6 +2,7 @@
 
 import re
 
+from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY
 from aletheia.providers.kinds import limiting, shell_lines
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
@@ -33,13 +34,16 @@ def marked(meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> 
     return meant._replace(keys=keys)
 
 
-def allows_its_lines(meant: Meaning, entry: LoadedPrompt) -> bool:
-    """Does the source's own host run every shell line in the text without asking?"""
+def allows_its_lines(state: DesiredState, meant: Meaning, entry: LoadedPrompt) -> bool:
+    """Does the source's own host run every shell line unasked, and no permission stop one?"""
     syntax, key = meant.dialect.syntax, meant.dialect.allowed_by
-    if syntax.runs_unasked or "shell" not in syntax.placeholders:
+    if "shell" not in syntax.placeholders:
         return True
+    lines = re.findall(syntax.placeholders["shell"][1], meant.text)
+    if shell_lines.are_stopped(lines, state):
+        return False
     allowed = (meant.keys | limiting.native(entry, meant.host)).get(key, "")
-    return shell_lines.are_allowed(re.findall(syntax.placeholders["shell"][1], meant.text), allowed)
+    return syntax.runs_unasked or shell_lines.are_allowed(lines, allowed)
 
 
 def without_shell(dialect: Prompts) -> Prompts:

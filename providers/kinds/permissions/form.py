@@ -106,9 +106,23 @@ class Form:
         """The files that the host takes rules from."""
         files = self.dialect.files
         found = self.provider.loaded(self.workspace, files) if files else []
-        if found and self.reads_folder and self.workspace.may_open(self.file.parent):
-            return sorted(self.workspace.disk.glob(self.file.parent, f"*{self.file.suffix}"))
-        return found
+        if not (found and self.reads_folder and self.workspace.may_open(self.file.parent)):
+            return found
+        # The team's rules must come out the same on a machine that lacks one person's.
+        beside = sorted(self.workspace.disk.glob(self.file.parent, f"*{self.file.suffix}"))
+        return [file for file in beside if self._is_personal(file) == self.is_personal]
+
+    @property
+    def is_personal(self) -> bool:
+        """Is this the form of one person's file in the team's folder of rules?"""
+        return self._is_personal(self.file)
+
+    def _is_personal(self, file: Path) -> bool:
+        return self.workspace.label(file) == self.provider.personal.permissions
+
+    def is_loaded(self) -> bool:
+        """Does the host read our file, once `place` has done what it can?"""
+        return True
 
     @cached_property
     def present(self) -> list[NativeRule]:
@@ -146,6 +160,11 @@ class Form:
             for clause in rule.clauses:
                 found.setdefault(clause, []).append(rule)
         return found
+
+    def is_users(self, rule: NativeRule) -> bool:
+        """It was there before Aletheia. To leave it out would be to delete it."""
+        is_there = self.workspace.read(*rule.place) == rule.value
+        return is_there and rule.resource not in self.workspace.made_in(rule.file)
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         """The resources for all of a host's rules, with whatever makes it read them."""

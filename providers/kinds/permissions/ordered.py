@@ -226,6 +226,8 @@ class OrderedForm(Form):
         tool, pattern = (*keys, "", "")[:2]
         if tool in _SUBJECTS:
             reach = Reach(_SUBJECTS[tool], stem(pattern))
+        elif tool == "skill*":
+            reach = Reach("skill")
         elif "_" in tool and tool not in _BUILT_IN:
             reach = Reach("mcp", stem(tool))
         else:

@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
+from aletheia.providers import hosts
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.permissions.calls import CallPattern
@@ -77,17 +79,20 @@ class PolicyForm(Form):
         if clause.effect == "allow" and clause.subject not in ("shell", "mcp"):
             raise UnsupportedError(WIDER)  # `src/../.env` starts like `src/a`
         # Only a deny outranks the user's rules. An ask is just above the allows that it limits.
-        allows = (r for r in self.present if r.effect == "allow" and r.reach.overlaps(clause.reach))
+        rules = [*self.present, *self._team.present] if self.is_personal else self.present
+        allows = (r for r in rules if r.effect == "allow" and r.reach.overlaps(clause.reach))
         asking = min(int(max((rule.rank for rule in allows), default=0)) + 1, _HIGHEST - 1)
         priority = {"deny": _HIGHEST, "ask": asking, "allow": 0}[clause.effect]
         table = _matcher(clause) | {"decision": self.word(clause.effect), "priority": priority}
         rule = self._rule(self.file, clause.effect, table)
-        for other in (r for r in self.present if r.file != self.file and rule.cancels(r)):
+        for other in (r for r in rules if r.file != self.file and rule.cancels(r)):
             raise UnsupportedError(f"would let it win over a deny in {other.file.name}")
         return Spelling([rule], clause.is_path and not clause.text.startswith("**"))
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         yield from super().place(claims)
+        if self.is_personal:  # the settings are the team's
+            return
         settings, listed = self._listed()
         names = [claim.name for claim in claims if claim.rule.file == self.file]
         for path in self._paths_needed(listed) if names and settings else ():
@@ -105,8 +110,19 @@ class PolicyForm(Form):
             for other in () if is_own else (r for r in self.present if r.cancels(rule)):
                 yield name, f"lets a rule of higher priority in {other.file.name} win over it"
 
+    def is_loaded(self) -> bool:
+        listed = self._listed()[1]
+        is_named = self._is_listed(self.file.parent, listed) or self._is_listed(self.file, listed)
+        return is_named or not self.is_personal
+
+    @cached_property
+    def _team(self) -> Form:
+        if self.is_personal:
+            return Form.of(self.workspace, hosts.built_in(self.provider.id))
+        return self
+
     def _listed(self) -> tuple[Path | None, list[str]]:
-        settings = self.provider.settings
+        settings = self._team.provider.settings
         file = self.provider.file(self.workspace, settings.files) if settings else None
         return file, items(self.workspace.data(file, "json"), _PATHS, str) if file else []
 

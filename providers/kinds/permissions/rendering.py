@@ -77,7 +77,7 @@ class HostPermissions:
         for one in overruled:
             ours, theirs = one.claim.rule, one.rule
             is_meant = ours.calls and theirs.calls and ours.calls.covers(theirs.calls)
-            if ours.effect == "deny" and not (is_meant or self._is_users(ours)):
+            if ours.effect == "deny" and not (is_meant or self.form.is_users(ours)):
                 found.append(one)
         is_personal = workspace.label(self.form.file) == self.provider.personal.settings
         if is_personal or not (found and workspace.project):
@@ -131,7 +131,7 @@ class HostPermissions:
                 raise UnsupportedError(f"would also lift its sandbox, which takes `{key} = true`")
             holes = chain(self.holes, self.elsewhere) if entry.hosts is None else self.holes
             for other in (other for reach, other in holes if reach.overlaps(clause.reach)):
-                if not all(map(self._is_users, rules)):
+                if not all(map(form.is_users, rules)):
                     raise UnsupportedError(f"lacks {other}, which is an exception to it")
                 how = f"keeps your own rule for {clause}, and lacks {other}"
                 self._differs(name, how, warn=True)
@@ -147,12 +147,6 @@ class HostPermissions:
             if is_given and entry.effect != "allow" and name not in self.entries:
                 lacking = (clause for clause in clauses(entry) if clause[1:] not in own)
                 yield from ((clause.reach, f"{clause} of permissions.{name}") for clause in lacking)
-
-    def _is_users(self, rule: NativeRule) -> bool:
-        """It was there before Aletheia. To leave it out would be to delete it."""
-        workspace = self.desired_state.workspace
-        is_there = workspace.read(*rule.place) == rule.value
-        return is_there and rule.resource not in workspace.made_in(rule.file)
 
     def _own(self, name: str, entry: Permission) -> Iterator[NativeRule]:
         host, form = self.provider.id, self.form

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Effect
-from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.permissions.form import (
     Claim,
     Form,
@@ -19,7 +22,7 @@ from aletheia.providers.kinds.permissions.form import (
 from aletheia.providers.kinds.permissions.meaning import Clause, Reach
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.values import Table, Value, flatten, lookup, nested
+from aletheia.resources.values import Table, Value, digest, flatten, lookup, nested
 
 
 class TableForm(Form):
@@ -52,12 +55,36 @@ class TableForm(Form):
         table = self._filled(self._template, clause.effect, text)
         return Spelling([self._rule(self.file, clause.effect, table)], is_broader)
 
+    def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
+        """Where the first match wins, our deny goes before each rule that could hide it."""
+        for claim, desired in zip(claims, super().place(claims), strict=True):
+            rule = claim.rule
+            if not self.dialect.first_wins or claim.is_own or self.is_users(rule):
+                yield desired
+                continue
+            declared = [other.rule.value for other in claims]
+            looser = filter(self._may_hide, [*self._listed(rule), *declared])
+            yield evolve(desired, precedes=tuple(map(digest, looser)))
+
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
-        ranks = {rule.place: rule.rank for rule in self.present}
-        for name, rule, is_own in claims if self.dialect.first_wins else ():
-            placed = rule._replace(rank=ranks.get(rule.place, float("-inf")))
-            if not is_own and any(other.cancels(placed) for other in self.present):
-                yield name, "takes the first rule that matches, and a looser one may come before"
+        """A deny that the user wrote stays where the user put it."""
+        for name, rule, is_own in claims:
+            if self.dialect.first_wins and not is_own and self.is_users(rule):
+                listed = self._listed(rule)
+                if any(map(self._may_hide, listed[: listed.index(rule.value)])):
+                    yield (
+                        name,
+                        "takes the first rule that matches, and a looser one may come before",
+                    )
+
+    def _listed(self, rule: NativeRule) -> list[Table]:
+        return items(self.workspace.data(rule.file, self.syntax), rule.resource.holder, dict)
+
+    def _may_hide(self, table: Table) -> bool:
+        """Is it no deny, and for the tool that runs commands? Its effect may be unknown to us."""
+        fixed = {k: v for k, v in self._template.items() if isinstance(v, str) and "{" not in v}
+        is_for_commands = all(fnmatchcase(v, str(table.get(k, "*"))) for k, v in fixed.items())
+        return is_for_commands and lookup(table, self._effect_field) != self.word("deny")
 
     def _list(self, effect: Effect) -> tuple[str, ...]:
         return tuple(self._filled(list(self.dialect.key), effect, ""))

@@ -1,7 +1,7 @@
 """What each copy of a skill holds, so that its hosts load it and do the same with it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -29,9 +29,16 @@ _PLACEHOLDERS = {
 
 
 def contents(
-    desired_state: DesiredState, name: str, skill: LoadedSkill, hosts: Mapping[Path, Sequence[str]]
+    desired_state: DesiredState,
+    name: str,
+    skill: LoadedSkill,
+    hosts: Mapping[Path, Sequence[str]],
+    held: Collection[str],
 ) -> dict[Path, Mapping[str, Table]]:
-    """The files of each copy. `hosts` has the readers of each copy, and of the source."""
+    """The files of each copy. `hosts` has the readers of each copy, and of the source.
+
+    Those that are `held` get a rule that keeps the skill from their model.
+    """
     readers = {h: desired_state.providers[h].skill_reader for hs in hosts.values() for h in hs}
     original = skill.files["SKILL.md"]
     source = SkillFile(original["content"], name)
@@ -61,7 +68,8 @@ def contents(
             desired_state.corrections.append(Correction("skills", name, why, was_wrong))
     for host, reader in readers.items():
         seen = [folders[place] for place in hosts if host in hosts[place]]
-        for how in _differences(reader, name, source, seen, is_user_only=is_user_only):
+        needs_key = is_user_only and host not in held
+        for how in _differences(reader, name, source, seen, is_user_only=needs_key):
             desired_state.differs("skills", name, host, how)
     return folders
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY
 from aletheia.providers.kinds import limiting, shell_lines
+from aletheia.providers.kinds.skills import denial
 from aletheia.providers.kinds.skills.loading import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import SkillFile
 from aletheia.resources.values import Table
@@ -25,6 +26,10 @@ _SHELL_LINE = r"(?<!\S)!`([^`\n]+)`"
 def guards(skill: LoadedSkill) -> list[str]:
     keys = _keys(skill)
     return [key for key in _GUARDS if keys.get(key)]
+
+
+def is_user_only(skill: LoadedSkill) -> bool:
+    return has_key(_keys(skill)) or forbids(skill.files)
 
 
 def has_key(keys: Table) -> bool:
@@ -60,16 +65,18 @@ def barred(state: DesiredState, skill: LoadedSkill) -> dict[str, str]:
             continue
         if lost := [key for key in guarding if key not in reader.knows]:
             found[host] = f"would use the skill without its `{lost[0]}`"
-        elif (by_key or by_file) and not holds:
+        elif (by_key or by_file) and not (holds or denial.is_possible(state, provider)):
             found[host] = limiting.MODEL_STARTS
     return found
 
 
 def runner(state: DesiredState, skill: LoadedSkill, source: SkillFile, place: Path) -> str:
-    """A host that would run a shell line of the copy unasked, which the skill does not allow."""
-    if "!`" not in source.body or shell_lines.are_allowed(
-        re.findall(_SHELL_LINE, source.body), source.keys.get("allowed-tools")
-    ):
+    """A host that would run a shell line of the copy unasked, which is not allowed."""
+    if "!`" not in source.body:
+        return ""
+    lines = re.findall(_SHELL_LINE, source.body)
+    is_allowed = shell_lines.are_allowed(lines, source.keys.get("allowed-tools"))
+    if is_allowed and not shell_lines.are_stopped(lines, state):
         return ""
     workspace = state.workspace
     for host, provider in state.providers.items():

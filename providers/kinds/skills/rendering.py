@@ -10,8 +10,9 @@ from attrs import evolve
 from aletheia.providers import placement
 from aletheia.providers.desired import Desired, DesiredState, EntryError
 from aletheia.providers.kinds import limiting, reach
-from aletheia.providers.kinds.skills import copies, limits
+from aletheia.providers.kinds.skills import copies, denial, limits
 from aletheia.providers.kinds.skills.loading import LoadedSkill
+from aletheia.providers.kinds.skills.repairs import SkillFile
 from aletheia.providers.placement import ExistingFiles, HostView
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.values import Table, same
@@ -53,7 +54,9 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
     chosen = placed | (kept - sources)
     read = sorted(chosen | {skill.folder} if skill.folder else chosen)
     readers = {place: [view.host for view in wanting if place in view.places] for place in read}
-    contents = copies.contents(desired_state, name, skill, readers)
+    held = _held_by_rule(desired_state, skill, views)
+    contents = copies.contents(desired_state, name, skill, readers, {view.host for view in held})
+    _deny(desired_state, name, held, contents)
     for place in sorted(chosen):
         if skill.folder and (skill.folder in place.parents or place in skill.folder.parents):
             cause = f"skills.{name} would be copied into itself, at {workspace.label(names[place])}"
@@ -80,6 +83,28 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
                 reach.unwanted(desired_state, "skills", [name], view.host, copied[0])
         elif len(seen) > 1 and desired_state.providers[view.host].skill_reader.repeats:
             reach.repeated(desired_state, "skills", [name], view.host, " and ".join(seen.values()))
+
+
+def _held_by_rule(
+    state: DesiredState, skill: LoadedSkill, views: Sequence[HostView]
+) -> list[HostView]:
+    """The hosts that need a rule to keep the skill from their model, if they read it."""
+    if not limits.is_user_only(skill):
+        return []
+    bound = (view for view in views if not limiting.is_lifted(skill, view.host))
+    return [view for view in bound if denial.is_possible(state, state.providers[view.host])]
+
+
+def _deny(
+    state: DesiredState,
+    name: str,
+    held: Sequence[HostView],
+    contents: Mapping[Path, Mapping[str, Table]],
+) -> None:
+    for view in held:
+        for place in sorted(contents.keys() & view.places):
+            called = SkillFile(contents[place]["SKILL.md"]["content"], name).keys.get("name", name)
+            denial.add(state, state.providers[view.host], name, str(called))
 
 
 def _check_versions(name: str, skill: LoadedSkill, views: Sequence[HostView]) -> None:
