@@ -8,7 +8,10 @@ from typing import TypeAlias
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, by_source
 from aletheia.providers.kinds.draft import ImportDraft
+from aletheia.providers.kinds.memory.marks import is_wiring
 from aletheia.reconcile.declaration import amending, composing
+from aletheia.reconcile.gathering.inventory import Inventory
+from aletheia.reconcile.request import titles
 from aletheia.resources.document import Document
 from aletheia.resources.values import ABSENT, Table, lookup
 
@@ -55,6 +58,47 @@ def everywhere(draft: ImportDraft, earlier: ImportDraft, document: Document) -> 
         elif entry.hosts is None or any(f[:2] == about and f[2] >= {*entry.hosts} for f in free):
             reach[kind, name] = None
     return reach | {key: None for key in draft.tables if not draft.is_tied(key)}
+
+
+def of_lost_declaration(inventory: Inventory) -> dict[str, set[str]]:
+    """The hosts of each `kind.name`, by the lock. Nothing, while a declaration names its hosts.
+
+    What Aletheia wrote is no sign of a host, so otherwise the next apply would empty those hosts.
+    """
+    assert inventory.loaded is not None
+    applied: dict[str, set[str]] = {}
+    if inventory.loaded.declaration.hosts:
+        return applied
+    for record in inventory.state.records:
+        if record.kind in kinds.NAMES and not is_wiring(record.kind, record.name):
+            hosts = set(record.hosts).intersection(inventory.known_hosts)
+            for title in titles(record):
+                applied.setdefault(title, set()).update(hosts)
+    return applied
+
+
+def as_applied(
+    draft: ImportDraft, reach: Reach, applied: Mapping[str, set[str]], after: Inventory
+) -> Reach:
+    """An entry that is declared again is still for the hosts that got a copy of it.
+
+    `after` has the new declaration. Its resources' records tell an entry's earlier name.
+    """
+    earlier: dict[EntryKey, set[str]] = {}
+    for managed in after.managed_files.values():
+        for resource in managed.desired.keys() & managed.records.keys():
+            record = managed.records[resource]
+            if not kinds.named(record.kind).shares_resources:
+                key = record.kind, managed.desired[resource].name
+                earlier.setdefault(key, set()).update(titles(record))
+    wider: Reach = {}
+    for key in draft.tables:
+        hosts, names = reach[key], earlier.get(key, {".".join(key)})
+        if hosts is not None and not draft.is_tied(key):
+            # Of several earlier entries, none may reach a host that it was not for.
+            both = set.intersection(*(applied.get(name, set()) for name in names)).union(hosts)
+            wider[key] = None if both >= set(draft.hosts) else sorted(both)
+    return wider
 
 
 def declare(draft: ImportDraft, reach: Reach, document: Document, *, spreads: bool) -> Document:

@@ -52,7 +52,9 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
     loading.check_hosts(hosts, inventory.known_hosts)
     declaration, is_limited = inventory.loaded.declaration, bool(hosts) and not everywhere
     in_use = () if is_limited else import_search.hosts_in_use(inventory, declaration.hosts)
-    chosen = list(dict.fromkeys([*declaration.hosts, *in_use, *hosts]))
+    applied = import_hosts.of_lost_declaration(inventory)
+    former = sorted({host for had in applied.values() for host in had})
+    chosen = list(dict.fromkeys([*declaration.hosts, *in_use, *former, *hosts]))
     searched = [host for host in chosen if host in hosts or not is_limited]
     search = Search(inventory, searched, shared=not is_limited)
     present = [item for kind in kinds.every() if kind.is_listed for item in search.of(kind)]
@@ -68,6 +70,10 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
         reach = import_hosts.own(draft)
     amend = partial(import_hosts.declare, draft, reach, spreads=everywhere)
     drift = pending = _settled(inventory, draft, reach, amend)
+    if applied:
+        after = Inventory(Request(scope, amend=amend), inventory.reader)
+        reach |= import_hosts.as_applied(draft, reach, applied, after)
+        drift = pending = _settled(inventory, draft, reach, amend)
     if import_private.hold_back(inventory, draft, found, reach, amend):
         drift = pending = _settled(inventory, draft, reach, amend)
     taken = import_private.flows(inventory, found)

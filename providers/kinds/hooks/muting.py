@@ -75,6 +75,13 @@ def unmuted(line: str) -> str:
     return line[found.end() :] if found else line
 
 
+def is_only_for(line: str, guests: Sequence[Hooks]) -> bool:
+    """Is the line muted, and for none but these guests?"""
+    found = _TEST.match(line)
+    known = {"CLAUDECODE", *(name for guest in guests for name in guest.root_variables)}
+    return found is not None and known.issuperset(re.findall(r"\$(\w+)", found[0]))
+
+
 def without_fields(handler: Table) -> Table:
     dialects = filter(None, (hosts.built_in(host).hooks for host in hosts.FIRST))
     keys = {key for dialect in dialects for key in dialect.mute}

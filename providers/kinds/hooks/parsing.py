@@ -17,7 +17,7 @@ from aletheia.providers.kinds.draft import (
     reproduces,
 )
 from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol, rendering
-from aletheia.providers.kinds.hooks.muting import unmuted, without_fields
+from aletheia.providers.kinds.hooks.muting import is_only_for, unmuted, without_fields
 from aletheia.providers.kinds.hooks.translation import is_off, own_fields
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.memory.marks import MARK
@@ -63,6 +63,7 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
         if not hook.tools and any("matcher" in own for own in overrides.values()):
             for own in overrides.values():
                 own.setdefault("matcher", "")  # or it would follow the other host's
+        _drop_muting(draft, hook, overrides)
         # One script on several events is told apart by the event.
         words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", _event(hook, overrides))
         suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
@@ -73,6 +74,17 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
                 draft.tie(found, reason)
             draft.tie_if_off(found, *_known_as(draft, found))
         draft.keep("hooks", name, as_table(hook), overrides)
+
+
+def _drop_muting(draft: ImportDraft, hook: Hook, overrides: dict[str, Table]) -> None:
+    """Rendering puts it back. As an override, it would hide each later edit of the command."""
+    dialects = {host: dialect for host in overrides if (dialect := draft.provider(host).hooks)}
+    for host, own in overrides.items():
+        line = str(own.get("command", ""))
+        if is_only_for(line, [dialects[other] for other in dialects if other != host]):
+            own["command"] = unmuted(line)
+            if own["command"] == paths.for_host(draft.workspace, dialects[host], hook):
+                del own["command"]
 
 
 def _known_as(draft: ImportDraft, found: Found) -> list[str]:
