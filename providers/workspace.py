@@ -104,7 +104,13 @@ class Workspace:
 
     def is_ignored(self, path: Path) -> bool:
         """For the files of a folder that is read whole. What a link leads to counts too."""
-        return any(p.name in self.ignored_in(p.parent) for p in {path, self.disk.real(path)})
+        real = self.disk.real(path)
+        if any(p.name in self.ignored_in(p.parent) for p in {path, real}):
+            return True
+        # In a clone, a link to an ignored file leads to nothing, and only git's rules tell why.
+        # A rule that ends in a slash matches a missing folder only through a path inside it.
+        is_dangling = real != self.disk.real(path.parent) / path.name and not self.disk.exists(real)
+        return is_dangling and bool(self.ignored([real, real / "file"]))
 
     def _sharing(self, paths: list[Path]) -> tuple[set[Path], set[Path]]:
         rules = self._ignore_rules() if paths else None

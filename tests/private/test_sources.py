@@ -140,3 +140,32 @@ def test_in_a_home_an_ignored_file_is_copied_unless_the_copy_would_be_committed(
     box.apply("--global")
     assert box.path("~/.agents/skills/s/SKILL.md").exists()
     assert box.path("~/.agents/skills/s/.env").exists() == (ignored == ".env")
+
+
+@pytest.mark.parametrize(
+    ("ignored", "target"), [("keys.txt", "keys.txt"), ("notes/", "notes/a.md"), ("notes/", "notes")]
+)
+def test_a_skills_link_to_an_ignored_file_does_not_stop_a_clone(box, ignored, target):
+    repository(box, ignored)
+    box.write("keys.txt" if ignored == "keys.txt" else "notes/a.md", PRIVATE)
+    box.write("s/SKILL.md", SKILL)
+    box.link("s/more", f"../{target}")
+    box.declare("codex", '[skills.s]\npath = "s"\n')
+    box.apply()
+    other = clone(box)
+    other.run("verify", "--strict")
+    assert [path.name for path in other.path(".agents/skills/s").iterdir()] == ["SKILL.md"]
+
+
+@pytest.mark.parametrize("link", ["kit/commands/mine.md", "kit/scripts/mine.sh"])
+def test_an_included_folders_link_to_an_ignored_file_does_not_stop_a_clone(box, link):
+    repository(box, "mine.txt")
+    box.write("kit/mine.txt", PRIVATE)
+    box.write("kit/.claude-plugin/plugin.json", {"name": "kit"})
+    box.write("kit/scripts/check.sh", "true\n")
+    box.write("kit/commands/go.md", "Run ${CLAUDE_PLUGIN_ROOT}/scripts/check.sh\n")
+    box.link(link, "../mine.txt")
+    box.declare("claude-code", '[include.kit]\npath = "kit"\n')
+    box.apply()
+    assert leaks(box) == [link]  # git stores the link without the text
+    clone(box).run("verify", "--strict")
