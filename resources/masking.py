@@ -25,6 +25,10 @@ _PLAIN = (
     r"[a-z_,-]{1,24}|[A-Z]{1,8}|True|False|\d{1,6}|utf-?8"
     r"|(?:https?://|[.~/]|\$\{|\$[A-Z_]+/)[\w./:~${}\\-]*"
     r"|[a-z]+://(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/[a-z_-]{0,24}\d?)?"
+    r"|[A-Za-z]:[\\/][\w .()!~\\/-]*"  # a path on Windows
+    r"|(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)(?:/[A-Z][A-Za-z_-]+){1,2}"
+    r"|[a-z]{2}(?:-[a-z]{3,9}){1,2}-\d"  # a cloud's region
+    r"|[a-z]{2}_[A-Z]{2}(?:\.UTF-8)?|v?\d{1,3}(?:\.\d{1,3}){1,3}"  # a locale, a version, an address
 )
 #: Plain under a name such as `TIMEOUT_MS` or `FILE_PATH`: a longer number, or a file's name.
 _MEASURE = r"\d{1,10}|[\w./\\:-]*\.[a-z]{2,5}"

@@ -53,3 +53,24 @@ def test_an_ignored_declaration_takes_it_only_if_the_hosts_file_is_ignored_too(b
     assert TOKEN in box.read(".mcp.json")
     assert leaks(box, TOKEN) == []
     assert not box.path("aletheia.lock").exists()
+
+
+@pytest.mark.parametrize(
+    "variable",
+    [
+        "REGION=us-east-1",
+        "TZ=Europe/Berlin",
+        "LANG=de_DE.UTF-8",
+        "HOST=127.0.0.1",
+        r"SCRIPT_DIR=C:\Program Files (x86)\My Scripts",
+    ],
+)
+def test_an_everyday_value_is_not_taken_for_a_secret(box, variable):
+    repository(box)
+    name, value = variable.split("=")
+    server = {"command": "x", "env": {name: value, "DB_PASSWORD": value}}
+    box.write(".mcp.json", {"mcpServers": {"a": server}})
+    box.run("import", "--write")
+    assert f"{name} = " in box.read("aletheia.toml")
+    assert "DB_PASSWORD" not in box.read("aletheia.toml")
+    assert "secret" not in box.run("add", "mcp", "b", "--env", variable, "--", "y").err
