@@ -5,6 +5,7 @@ from pathlib import Path
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.desired import DesiredState
+from aletheia.providers.kinds import reach
 from aletheia.providers.provider import Provider
 
 
@@ -68,7 +69,6 @@ def _warn_of_shared_entries(desired_state: DesiredState, declaration: Declaratio
                 files = [path for real, path in written[key].items() if real in loaded]
                 if files and not entries[key].is_for(host):
                     where = " and ".join(sorted(map(workspace.label, files)))
-                    note = f"is not for {host}, which reads it in {where} anyway"
-                    trouble.setdefault(note, []).append(key[1])
-            for note, names in trouble.items():
-                desired_state.warn(host, f"{kind.name}.{', '.join(names)} {note}.")
+                    trouble.setdefault(where, []).append(key[1])
+            for where, names in trouble.items():
+                desired_state.warn(host, reach.not_for(kind.name, names, host, where))

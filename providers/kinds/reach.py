@@ -18,7 +18,13 @@ def repeated(
 def unwanted(
     desired_state: DesiredState, kind: str, names: Sequence[str], host: str, where: str
 ) -> None:
-    warning = f"{kind}.{', '.join(names)} is not for {host}, which reads it in {where} anyway."
+    warning = not_for(kind, names, host, where)
     how = f"is not meant to get it, but reads it in {where}"
     for name in names:
         desired_state.differs(kind, name, host, how, warning=warning)
+
+
+def not_for(kind: str, names: Sequence[str], host: str, where: str) -> str:
+    verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
+    listed = f"{kind}.{', '.join(names)}"
+    return f"{listed} {verb} not for {host}, which reads {pronoun} in {where} anyway."

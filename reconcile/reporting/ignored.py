@@ -26,8 +26,9 @@ def listed(labels: Collection[str]) -> str:
 
 def warnings(inventory: Inventory, written: Collection[str]) -> list[str]:
     found = among(inventory, written)
+    pronoun = "it" if len(found) == 1 else "them"
     note = (
-        f"Git ignores {listed(found)}, so a clone gets them only by running `aletheia apply`. "
-        "`verify --tracked` leaves them out."
+        f"Git ignores {listed(found)}, so a clone gets {pronoun} only by running "
+        f"`aletheia apply`. `verify --tracked` leaves {pronoun} out."
     )
     return [note] if found else []
