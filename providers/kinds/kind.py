@@ -59,6 +59,8 @@ class Kind(Generic[E]):
     is_strict: ClassVar[bool] = True
     #: Its resources are copies of the user's files. Other kinds may run them, so they go first.
     copies_files: ClassVar[bool] = False
+    #: Its text is Aletheia's own program, so a plan shows only the lines that someone edited.
+    is_program: ClassVar[bool] = False
     #: Each entry is a text file for each host: its source, or a file that is generated from that.
     generates_files: ClassVar[bool] = False
     #: Its resources are a host's own keys. Each is named by its path, and may have any shape.
@@ -96,6 +98,10 @@ class Kind(Generic[E]):
         return ()
 
     # From an entry to a host's files
+
+    def scripts(self, entry: E, workspace: Workspace) -> Iterable[str]:
+        """The words of an entry that may be the paths of files that it runs."""
+        return ()
 
     def files(self, provider: Provider) -> Templates:
         """Where the host keeps entries of this kind."""

@@ -46,6 +46,7 @@ class RuntimeKind(Kind[None]):
     name = "runtime"
     has_named_entries = False
     copies_files = True
+    is_program = True
 
     def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
         for copy in (copy for copy in copies if copy.is_edited):

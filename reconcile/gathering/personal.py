@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from aletheia.providers import personal
+from aletheia.providers import kinds, personal
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import amending, loading
@@ -232,7 +232,7 @@ class PersonalInventory(Inventory):
         lines = listed.splitlines() if isinstance(listed, str) else []
         files = {file for line in lines if (file := repository.file_of(line))}
         if self.loaded:
-            files |= _named_by(self.loaded)
+            files |= _named_by(self.loaded) | self._scripts(self.loaded)
         # A folder that holds the whole project is no one person's.
         return {
             file
@@ -244,8 +244,18 @@ class PersonalInventory(Inventory):
         """Those that it names or writes, tracked yet or not, and the folders that hold them."""
         files = set(self._files_beside)
         if isinstance(self.loaded, PersonalDeclaration):
-            files |= _named_by(self.loaded.team)
+            files |= _named_by(self.loaded.team) | self._scripts(self.loaded.team)
         return files | {folder for file in files for folder in file.parents}
+
+    def _scripts(self, loaded: loading.LoadedDeclaration) -> set[Path]:
+        """The real paths of the project's files that a declaration's own entries run."""
+        named = (
+            self.reader.real(self._root / word)
+            for (kind, _), entry in loaded.declaration.entries().items()
+            if not entry.included
+            for word in kinds.named(kind).scripts(entry, self.workspace)
+        )
+        return {f for f in named if f.is_relative_to(self._root) and self.reader.is_file(f)}
 
     def _exposed(self, repository: Repository, files: set[Path]) -> set[Path]:
         """A `!` line of a `.gitignore` overrules the exclude file."""

@@ -95,6 +95,8 @@ def _changed_rules(managed: ManagedFile, step: Step) -> str:
 
 
 def _with_lines(managed: ManagedFile, step: Step, field: FieldChange) -> FieldChange:
+    if kinds.named(step.subject.kind).is_program and not step.drifted:
+        return field
     is_text = field.field == "text" or (field.field == "content" and field.before is not ABSENT)
     sides = shown_values.texts(managed, step) if is_text else None
     lines = line_changes.changed(*sides) if sides else []

@@ -69,3 +69,15 @@ def test_an_entry_is_skipped_where_a_gitignore_takes_its_file_back_in(box):
     assert leaks(box) == []
     box.write(".gitignore", "!*.toml\n")
     assert "not-ignored" in box.refused("add", "mcp", "a", "--local", "--json", "--", "a-mcp")
+
+
+def test_a_personal_hooks_script_is_excluded_unless_the_team_runs_it_too(box):
+    git(box, "init", "-q")
+    box.declare("claude-code", '[hooks.lint]\nevent = "stop"\ncommand = "bin/lint.sh"\n')
+    commands = ["bin/mine", "python3 ${dir:project}/bin/mine.py", "bin/lint.sh --all"]
+    for name in ("bin/mine", "bin/mine.py", "bin/lint.sh"):
+        box.write(name, f"echo {PRIVATE}\n")
+    tables = (f'[hooks.h{n}]\nevent = "stop"\ncommand = "{c}"\n' for n, c in enumerate(commands))
+    mine(box, "".join(tables))
+    box.apply()
+    assert leaks(box) == ["bin/lint.sh"]

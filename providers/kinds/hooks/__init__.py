@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import muting, placing, rendering
+from aletheia.providers.kinds.hooks import muting, paths, placing, rendering
 from aletheia.providers.kinds.kind import Found, Kind, Problem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -46,6 +47,11 @@ class HookKind(Kind[Hook]):
                         "has the wrong type",
                         "Make it a string, in quotes.",
                     )
+
+    def scripts(self, entry: Hook, workspace: Workspace) -> list[str]:
+        programs = command_lines.started(entry.command)
+        located = [paths.located(workspace, entry, word) for word in programs]
+        return [word for word in located if "/" in word] + paths.scripts(workspace, entry)
 
     def render(
         self, desired_state: DesiredState, provider: Provider, name: str, entry: Hook
