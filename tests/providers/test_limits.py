@@ -241,6 +241,27 @@ def test_the_rule_goes_with_its_skill_and_weakens_only_if_that_stays(box):
     assert not box.path("opencode.json").exists()
 
 
+def test_a_skill_that_claude_code_denies_stays_off_where_opencode_reads_it(box):
+    for name in ("deploy", "look"):
+        box.write(f".claude/skills/{name}/SKILL.md", SKILL.replace("deploy", name) % "license: MIT")
+    box.write(".claude/settings.json", {"permissions": {"deny": ["Skill(deploy)"]}})
+    for _ in range(2):
+        spread(box, "opencode")
+        assert box.data("opencode.json")["permission"] == {"skill*": {"deploy": "deny"}}
+    box.run("verify", "--strict")
+
+
+def test_a_personal_skill_is_not_copied_if_its_rule_would_be_committed(box):
+    box.write(".opencode/opencode.json", {})
+    box.declare("claude-code opencode")
+    for words in (["init", "-q"], ["add", "."]):
+        box.spawn(command=["git", *words])
+    box.write("kit/SKILL.md", SKILL % USER_ONLY)
+    box.write("aletheia.local.toml", 'skills.deploy.path = "kit"')
+    box.apply()
+    assert not box.path(".claude/skills").exists()
+
+
 def test_a_users_skill_is_not_copied_to_where_opencode_can_take_no_rule(box):
     box.write("kit/SKILL.md", SKILL % USER_ONLY)
     box.write("opencode.json", {"permission": "allow"})

@@ -78,7 +78,7 @@ class TableForm(Form):
                     )
 
     def _listed(self, rule: NativeRule) -> list[Table]:
-        return items(self.workspace.data(rule.file, self.syntax), rule.resource.holder, dict)
+        return items(self.workspace.data(rule.file, self.syntax), self._list(rule.effect), dict)
 
     def _may_hide(self, table: Table) -> bool:
         """Is it no deny, and for the tool that runs commands? Its effect may be unknown to us."""

@@ -10,7 +10,7 @@ from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.draft import ImportDraft
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.skills import limits, loading, rendering
+from aletheia.providers.kinds.skills import denial, limits, loading, rendering
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table, same
 
@@ -65,6 +65,7 @@ def _declare(
     """The first folder is the source. Each other is a copy of it, or else one host's version."""
     first, *others = skills
     hosts = {found.host for real in skills for found in folders[real]} & set(draft.hosts)
+    hosts = {host for host in hosts if not _stays_off(draft, host, name)} or hosts
     skill = evolve(skills[first], hosts=tuple(hosts))
     different = [real for real in others if skills[real].files != skill.files]
     copies = _copies(draft, name, evolve(skill, versions=_versions(different, folders)))
@@ -78,6 +79,17 @@ def _declare(
     declared = {*copies, *(real for host, real in versions.items() if host in hosts)}
     for found in (found for real in others if real not in declared for found in folders[real]):
         draft.leave(found, "its host has another folder with a skill of this name")
+
+
+def _stays_off(draft: ImportDraft, host: str, name: str) -> bool:
+    """A host that is new to the project must not gain a skill that is off where it lies."""
+    workspace, provider = draft.workspace, draft.provider(host)
+    if not (provider.skill_reader.denied_by and (root := workspace.project)):
+        return False
+    if any(workspace.disk.exists(root / marker) for marker in provider.markers):
+        return False
+    state = DesiredState(workspace, map(draft.provider, draft.hosts))
+    return denial.is_off_elsewhere(state, host, name)
 
 
 def _versions(wanted: list[Path], folders: dict[Path, list[Found]]) -> dict[str, Path]:
@@ -94,6 +106,7 @@ def _copies(draft: ImportDraft, name: str, skill: loading.LoadedSkill) -> set[Pa
     workspace = draft.workspace
     desired_state = DesiredState(workspace, map(draft.provider, draft.hosts))
     rendering.render(desired_state, name, skill)
-    if not all(same(workspace.read(d.file, d.resource), d.value) for d in desired_state):
+    files = [desired for desired in desired_state if desired.kind == "skills"]
+    if not all(same(workspace.read(d.file, d.resource), d.value) for d in files):
         return set()
-    return {workspace.disk.real(d.file).parent for d in desired_state}
+    return {workspace.disk.real(d.file).parent for d in files}

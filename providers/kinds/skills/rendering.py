@@ -54,7 +54,7 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
     chosen = placed | (kept - sources)
     read = sorted(chosen | {skill.folder} if skill.folder else chosen)
     readers = {place: [view.host for view in wanting if place in view.places] for place in read}
-    held = _held_by_rule(desired_state, skill, views)
+    held = _held_by_rule(desired_state, name, skill, views)
     contents = copies.contents(desired_state, name, skill, readers, {view.host for view in held})
     _deny(desired_state, name, held, contents)
     for place in sorted(chosen):
@@ -86,13 +86,18 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
 
 
 def _held_by_rule(
-    state: DesiredState, skill: LoadedSkill, views: Sequence[HostView]
+    state: DesiredState, name: str, skill: LoadedSkill, views: Sequence[HostView]
 ) -> list[HostView]:
     """The hosts that need a rule to keep the skill from their model, if they read it."""
-    if not limits.is_user_only(skill):
-        return []
-    bound = (view for view in views if not limiting.is_lifted(skill, view.host))
-    return [view for view in bound if denial.is_possible(state, state.providers[view.host])]
+    held = []
+    for view in views:
+        provider = state.providers[view.host]
+        if not provider.skill_reader.denied_by or limiting.is_lifted(skill, view.host):
+            continue
+        is_off = not skill.is_for(view.host) and denial.is_off_elsewhere(state, view.host, name)
+        if (is_off or limits.is_user_only(skill)) and denial.is_possible(state, provider):
+            held.append(view)
+    return held
 
 
 def _deny(
