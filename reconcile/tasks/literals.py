@@ -11,10 +11,10 @@ from aletheia.reconcile.scope import Scope
 from aletheia.resources import masking
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Field, Table, dotted, flatten
-from aletheia.scanner import names
+from aletheia.scanner import names, shapes
 from aletheia.state.reader import Reader
 
-#: Texts for the model. A hash in them looks like a secret, and no reference is filled in.
+#: Texts for the model. A hash in them looks like a secret, so only a known shape counts.
 _PROSE = (("text",), ("description",))
 
 
@@ -45,9 +45,11 @@ def _secrets(table: Table) -> Iterator[Field]:
     """A plan hides every value that it is unsure of. `REGION=eu-west-1` is no reason to refuse."""
     program = masking.program_of(table)
     for field, value in flatten(table).items():
-        if field in _PROSE or not masking.is_secret(field, value, program):
+        if not masking.is_secret(field, value, program):
             continue
-        if len(field) > 1:
+        if field in _PROSE:
+            is_sure = bool(shapes.find(str(value)))
+        elif len(field) > 1:
             is_sure = _is_telling(field[-1], str(value))
         else:
             words = value if isinstance(value, list) else [value]
@@ -80,4 +82,6 @@ def _remedy(scope: Scope, entry: EntryKey, field: Field) -> str:
     named = field[-1] if len(field) > 1 else f"{entry[1]}_TOKEN"
     variable = re.sub(r"\W", "_", named).upper()
     remedy = f"Export it as {variable}, and write '${{{variable}}}' in its place, in single quotes."
+    if field in _PROSE:  # no reference is filled in there
+        remedy = "Take it out of the text, and name the variable that holds it."
     return f"{remedy} Or add --local, which keeps the entry out of git." if scope.root else remedy

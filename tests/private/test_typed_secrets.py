@@ -74,3 +74,13 @@ def test_an_everyday_value_is_not_taken_for_a_secret(box, variable):
     assert f"{name} = " in box.read("aletheia.toml")
     assert "DB_PASSWORD" not in box.read("aletheia.toml")
     assert "secret" not in box.run("add", "mcp", "b", "--env", variable, "--", "y").err
+
+
+def test_a_rules_text_may_hold_a_hash_and_no_token(box):
+    repository(box)
+    box.declare("claude-code")
+    said = box.refused("add", "rule", "push", "--text", f"Push with ghp_{TOKEN}{TOKEN[:12]}.")
+    assert "Take it out of the text" in said
+    assert TOKEN not in said
+    box.run("add", "rule", "base", "--text", f"The build id is {TOKEN}.")
+    assert TOKEN in box.read("aletheia.toml")
