@@ -16,6 +16,8 @@ _MANY = 32
 _SHORTLIST = 8
 #: How much of each is compared, since that takes quadratic time.
 _LETTERS = 1000
+#: A likeness is between 0 and 1. Within this much, the better one is a guess.
+_MARGIN = 0.05
 
 
 class Neighbours:
@@ -58,6 +60,16 @@ class Neighbours:
                 break
         return suspect
 
+    def has_rival(self, desired: Desired, recorded: Record, taken: Value) -> bool:
+        """Once all are taken: is a newcomer left that could as well be our hook?"""
+        lineup = self._newcomers.get((desired.resource.holder, recorded.neighbours))
+        if lineup is None:
+            return False
+        text, foreign = repr(desired.value), self._beside(desired.resource)
+        bar = _likeness(repr(taken), text) - _MARGIN
+        rivals = (other for other in lineup.shortlist(text) if other in foreign)
+        return any(_likeness(repr(other.read(self._document)), text) > bar for other in rivals)
+
     def _kept_for_all(self, holder: KeyPath) -> tuple[str, ...]:
         lists = (r.neighbours for at, r in self._records.items() if at.holder == holder)
         return next((found for found in lists if len(found) > _MANY), ())
@@ -83,22 +95,28 @@ class _Lineup:
             for word in _words(text):
                 self._having.setdefault(word, {})[resource] = None
 
-    def take(self, value: Value) -> Resource | None:
-        from difflib import SequenceMatcher
-
-        text = repr(value)
+    def shortlist(self, text: str) -> list[Resource]:
         rarest_first = sorted((self._having.get(word, {}) for word in _words(text)), key=len)
         shortlist = {*islice(chain(*rarest_first), _SHORTLIST), *islice(self._texts, _SHORTLIST)}
-        start = text[:_LETTERS]
+        return sorted(shortlist, key=self._position.__getitem__)
+
+    def take(self, value: Value) -> Resource | None:
+        text = repr(value)
         best = max(
-            sorted(shortlist, key=self._position.__getitem__),
-            key=lambda other: SequenceMatcher(None, self._texts[other][:_LETTERS], start).ratio(),
+            self.shortlist(text),
+            key=lambda other: _likeness(self._texts[other], text),
             default=None,
         )
         if best is not None:
             for word in _words(self._texts.pop(best)):
                 del self._having[word][best]
         return best
+
+
+def _likeness(one: str, other: str) -> float:
+    from difflib import SequenceMatcher
+
+    return SequenceMatcher(None, one[:_LETTERS], other[:_LETTERS]).ratio()
 
 
 def _words(text: str) -> dict[str, None]:

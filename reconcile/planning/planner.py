@@ -115,6 +115,13 @@ class Planner:
 
         return originals.respelled(self._inventory, self._managed, steps, document)
 
+    def is_a_guess(self, step: Step) -> bool:
+        """Was a new hook taken for our edited one, although another is as much like it?"""
+        desired, recorded = step.desired, step.recorded
+        if not (desired and recorded) or step.found in (desired.resource, recorded.resource):
+            return False
+        return self._neighbours.has_rival(desired, recorded, step.observed)
+
     def neighbours(self, desired: Desired) -> tuple[str, ...]:
         return self._neighbours.to_record(desired.resource) or self.newcomers.to_record(desired)
 

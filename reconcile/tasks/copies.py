@@ -21,6 +21,8 @@ class Observation(NamedTuple):
     step: Step
     #: None unless it is both declared and applied.
     copy: Copy | None = None
+    #: The copy may as well be a hook of the user's own.
+    is_a_guess: bool = False
 
     @property
     def places(self) -> set[Place]:
@@ -46,7 +48,7 @@ def observe(inventory: Inventory) -> Iterator[Observation]:
                 resource = step.found if has_moved else desired.resource
                 newcomers, applied = planner.newcomers.of(desired), tuple(record.fields.values())
                 copy = Copy(desired, resource, value, newcomers, applied, is_contested)
-                yield Observation(managed, step, copy)
+                yield Observation(managed, step, copy, planner.is_a_guess(step))
 
 
 def _respelled(steps: Sequence[Step]) -> dict[Resource, Record]:

@@ -30,6 +30,9 @@ from aletheia.resources.errors import AletheiaError, suggest
 from aletheia.resources.values import ABSENT, Field, dotted, lookup, same
 
 _NO_WAY = "the declaration has no way to say this"
+_IS_A_GUESS = (
+    "more than one new hook could be the edited one; change the entry in the declaration yourself"
+)
 _IS_SWITCH = "it only switches something off; `aletheia apply` puts it back"
 _IS_PRIVATE = (
     "git ignores that file and would commit {}; to share the edit, make it in the declaration or "
@@ -133,6 +136,8 @@ class _Pulling:
             if (copy := seen.copy) and self._is_switch(copy):
                 if seen.step.drifted:
                     self._draft.leave(copy, copy.entry, _IS_SWITCH)
+            elif copy and seen.is_a_guess:
+                self._draft.leave(copy, copy.entry, _IS_A_GUESS)
             elif copy:
                 groups.setdefault((copy.entry[0], self._author(copy)), []).append(copy)
             elif seen.step.obstacle and (desired := seen.step.desired):

@@ -120,18 +120,29 @@ class _Edits:
             for rule in self._form.present
             if rule.place in places and rule.effect != "allow" and rule.own in own
         ]
+        standing = list(self._standing())
         others = [host for host in self._draft.declaration.hosts if host != self._host]
         for subject in meaning.SUBJECTS:
             for item in self._gone.get((subject,), ()):
                 entry = self._entries[item.entry[1]]
                 clause = meaning.Clause(entry.effect, subject, item.value)
                 heirs = [rule for rule in natives if rule.reach.overlaps(clause.reach)]
+                heirs += (rule for rule in standing if _holds(rule, clause))
                 if entry.effect == "allow" or not (heirs and any(map(entry.is_for, others))):
                     continue
                 if not any(_holds(rule, clause) for rule in heirs):
                     lose = f"so they would lose the {entry.effect} of {clause}"
                     raise UnsupportedError(f"other hosts cannot say the new rule, {lose}")
                 self._come.setdefault((subject,), []).append(item)
+
+    def _standing(self) -> Iterator[NativeRule]:
+        """The unedited rules that are declared in the host's own spelling."""
+        for entry in self._entries.values():
+            for key, _, rules in self._items(entry):
+                for rule in rules:
+                    copy = self._copies.get(rule.place)
+                    if key[0] == "override" and copy and not copy.is_edited:
+                        yield rule
 
     def _guard(self, copy: Copy) -> None:
         """The hook that denies what the host has no rule for has one word for each item."""
