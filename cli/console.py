@@ -2,21 +2,21 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.patterns import deferred
 from aletheia.state import inputs
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-_CONTROL = deferred(
+_CONTROL = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 # A CI runner obeys a line that starts with `::`, even after spaces, and `##[` anywhere in one.
-_COMMAND = deferred(r"^(\s*):(?=:)")
-_MARKER = deferred(r"##(?=(?:vso)?\[)")
+_COMMAND = re.compile(r"^(\s*):(?=:)")
+_MARKER = re.compile(r"##(?=(?:vso)?\[)")
 
 
 def inert(text: str) -> str:

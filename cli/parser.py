@@ -8,9 +8,6 @@ from typing import Any, NoReturn
 from aletheia.cli import console
 from aletheia.resources.errors import AletheiaError
 
-# We have no translations, and to look for them takes argparse longer than to parse.
-argparse._ = str  # type: ignore[attr-defined]
-
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:

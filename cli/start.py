@@ -63,9 +63,6 @@ def _run_or_repeat(argv: list[str]) -> None:
         _repeat(output)
         os._exit(0)
     view = inputs.share()
-    from aletheia.cli import postponed
-
-    postponed.install()
     from aletheia.cli import main
 
     try:

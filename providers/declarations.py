@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Literal, TypeAlias, TypeVar
 
-from attrs import Factory, field
+from attrs import Factory, asdict, field, frozen
 
 from aletheia.providers.origins import Included, Origin
-from aletheia.resources.models import frozen
 from aletheia.resources.values import Table
 
 Event: TypeAlias = Literal[
@@ -195,7 +194,7 @@ class Declaration:
         """Every entry that has a name."""
         return {
             (kind, name): entry
-            for kind, table in vars(self).items()
+            for kind, table in asdict(self, recurse=False).items()
             if isinstance(table, dict)
             for name, entry in table.items()
             if isinstance(entry, Entry)
@@ -205,6 +204,3 @@ class Declaration:
 def by_source(patterns: Mapping[str, T], source: str) -> T | None:
     """What the first pattern that matches a source has. A `*` also matches `/`."""
     return next((patterns[p] for p in patterns if source and fnmatchcase(source, p)), None)
-
-
-Memory = MemorySetup  # its name in the first release

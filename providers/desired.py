@@ -4,14 +4,13 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from attrs import Factory, evolve
+from attrs import Factory, evolve, frozen
 
 from aletheia.providers.declarations import Entry, EntryKey, Permission, Secret
-from aletheia.providers.differences import Correction, Difference
+from aletheia.providers.differences import Difference
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, flatten, same, without
 
@@ -76,7 +75,6 @@ class DesiredState:
         #: The warnings that say that a host does not get some text or server.
         self.losses: dict[str, None] = {}
         self.differences: dict[Difference, None] = {}
-        self.corrections: list[Correction] = []
         self._entries: tuple[EntryKey, ...] = ()
 
     def among(self, hosts: Iterable[str]) -> "DesiredState":
@@ -174,6 +172,3 @@ def _where(one: Desired, other: Desired) -> str:
         f for f in first | second if f and not same(first.get(f, ABSENT), second.get(f, ABSENT))
     )
     return next((f", for `{dotted(field)}`" for field in fields), "")
-
-
-Wishes = DesiredState  # its name in the first release

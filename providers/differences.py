@@ -1,7 +1,6 @@
 """Where a host does not do with an entry what the entry says."""
 
-from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 
 class Difference(NamedTuple):
@@ -17,31 +16,3 @@ class Difference(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.kind}.{self.name}" if self.name else self.kind
-
-
-class Recorded(Protocol):
-    """What a correction may ask of a record."""
-
-    @property
-    def file(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def hosts(self) -> tuple[str, ...]: ...
-    @property
-    def address(self) -> tuple[str, ...]: ...
-    @property
-    def fields(self) -> Mapping[str, str]: ...
-
-
-class Correction(NamedTuple):
-    """An earlier release wrote this entry wrongly, so a plan rewrites it and says why."""
-
-    kind: str
-    name: str
-    #: Completes "because ...".
-    why: str
-    #: Was this record of the entry written the wrong way?
-    was_wrong: Callable[[Recorded], bool]
-    #: If the fault was a missing resource, its name. Such a record of it ends the correction.
-    mended_by: str = ""

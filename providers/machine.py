@@ -1,21 +1,20 @@
 """The machine that a run is on: its platform, home and variables."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from attrs import field
+from attrs import field, frozen
 
 from aletheia.providers import references
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
-from aletheia.resources.patterns import deferred
 from aletheia.state import inputs
 
 Platform: TypeAlias = Literal["linux", "macos", "windows"]
 
-_TAG = deferred(r"(linux|macos|posix|windows):")
+_TAG = re.compile(r"(linux|macos|posix|windows):")
 _DATA_FOLDER = "${ALETHEIA_DATA_DIR:-~/.aletheia}"
 
 

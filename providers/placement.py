@@ -218,6 +218,3 @@ def _cost(
 
 def rank(view: HostView, files: Set[Path]) -> int:
     return next((n for n, place in enumerate(view.places) if place in files), len(view.places))
-
-
-Reader, Ground = HostView, ExistingFiles  # their names in the first release

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from attrs import Factory
+from attrs import Factory, astuple, frozen
 
 from aletheia.providers.dialects import (
     Files,
@@ -24,7 +24,6 @@ from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.workspace import Workspace, is_anchored
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import plain_data
 from aletheia.resources.resource import Resource
 
 _SCOPES = ("project", "user")
@@ -58,7 +57,7 @@ class Vacated(NamedTuple):
     variable: str = ""
 
 
-@plain_data(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Provider:
     id: str
     title: str
@@ -207,7 +206,7 @@ class Provider:
         return rules.project if workspace.project else rules.user
 
     def config_files(self) -> list[Files]:
-        parts = (*vars(self).values(), self.rules and self.rules.listed_in)
+        parts = (*astuple(self, recurse=False), self.rules and self.rules.listed_in)
         return [files for part in parts if (files := getattr(part, "files", None))]
 
     def places(self, *, fallbacks: bool = True) -> dict[str, dict[str, tuple[str, ...]]]:

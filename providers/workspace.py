@@ -7,12 +7,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal, Protocol
 
-from attrs import field
+from attrs import field, frozen
 
 from aletheia.providers.machine import Machine, Platform
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value
 

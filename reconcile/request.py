@@ -4,14 +4,13 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from attrs import Factory, field
+from attrs import Factory, field, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.desired import Desired
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.document import Document
-from aletheia.resources.models import frozen
 from aletheia.resources.resource import Resource
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin, Record
@@ -134,11 +133,6 @@ class Request:
     #: The request for the project's personal file, which joins this one's transaction.
     personal: "Request | None" = None
     pinning: Pinning = field(factory=Pinning, eq=False, repr=False)
-
-    def __attrs_post_init__(self) -> None:
-        # The first release took a list of hosts. A converter would make attrs import `inspect`.
-        if not isinstance(self.selection, Selection):
-            object.__setattr__(self, "selection", Selection(tuple(self.selection)))
 
     @property
     def hosts(self) -> tuple[str, ...]:

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, TypeAlias
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers.workspace import Disk, Machine, Workspace
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.state import codec, inputs, journal, keys
 from aletheia.state.reader import Reader, is_work_tree, repository_of
 from aletheia.state.records import State
@@ -223,8 +222,6 @@ class Scope:
             confined=not self.allow_outside,
             is_shared=self.is_shared,
         )
-
-    site = workspace  # its name in the first release
 
     def name(self, path: Path) -> str:
         """How state names a path. A project's state is committed, so it has no absolute ones."""

@@ -4,7 +4,8 @@ import copy
 from collections.abc import Iterable
 from typing import Literal
 
-from aletheia.resources.models import frozen
+from attrs import frozen
+
 from aletheia.resources.values import ABSENT, Key, KeyPath, Table, Value, lookup
 
 

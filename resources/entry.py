@@ -97,6 +97,3 @@ def placed(document: Document, path: Field, followers: Sequence[str]) -> Documen
         return without_it.edited([Edit("put", path, value)])
     text = inserted(without_it.text, (*path[:-1], *follower), path[-1], value)
     return document.checked(text, document.data, path)
-
-
-Entry = KeyedValue  # its name in the first release

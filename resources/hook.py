@@ -232,6 +232,3 @@ def _own_group(hook: Handler, document: Document) -> KeyPath | None:
     """The path of the hook's group, if no other handler is in it."""
     path = hook.find(document)
     return path[:-2] if path and len(lookup(document.data, path[:-1])) == 1 else None
-
-
-Hook = Handler  # its name in the first release

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+from attrs import frozen
+
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit, Patch
 from aletheia.resources.hook import PLACEHOLDER
-from aletheia.resources.models import frozen
 from aletheia.resources.values import ABSENT, KeyPath, lookup
 
 

@@ -1,10 +1,11 @@
 """Explaining parse errors that come from pasting, such as curly quotes or a code fence."""
 
+import re
+
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.patterns import deferred
 
 #: Spaces that are not plain, characters without width, and curly quotes.
-_LOOKALIKE = deferred(r"[\xa0\u2000-\u200d\u2018\u2019\u201c\u201d\u202f\u2060\u3000\ufeff]")
+_LOOKALIKE = re.compile(r"[\xa0\u2000-\u200d\u2018\u2019\u201c\u201d\u202f\u2060\u3000\ufeff]")
 
 
 def explained(error: AletheiaError, text: str) -> AletheiaError:

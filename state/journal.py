@@ -12,8 +12,9 @@ import hashlib
 from pathlib import Path
 from typing import Final
 
+from attrs import frozen
+
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.state import inputs, stored
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin, State

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Final
 
+from attrs import frozen
+
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.state import stored
 from aletheia.state.reader import Reader
 from aletheia.state.write import Write

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Final
 
-from attrs import Factory, astuple, evolve
+from attrs import Factory, astuple, evolve, frozen
 
 from aletheia.resources import TYPES
-from aletheia.resources.models import frozen
 from aletheia.resources.resource import Resource
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.values import Field, Fields, Value, digest, exact_fingerprint, flatten, pick

@@ -3,10 +3,9 @@
 import stat
 from pathlib import Path
 
-from attrs import field
+from attrs import field, frozen
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.state import inputs
 from aletheia.state.reader import Snapshot
 

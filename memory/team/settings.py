@@ -92,6 +92,3 @@ class TeamSettings:
                 break
             start = until
         return (turn - start) % every == 0
-
-
-Settings = TeamSettings  # its name in the first release

@@ -3,18 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from attrs import Factory
+from attrs import Factory, frozen
 
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry, KeyedValue
 from aletheia.resources.member import JsonMember, Member
-from aletheia.resources.models import plain_data
 
 STRICT_JSON = ("comments", "trailing commas")
 BOM = "a byte-order mark"
 
 
-@plain_data(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Files:
     """One config file, by its names in each scope. `Provider.choose` picks among them."""
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from attrs import Factory
+from attrs import Factory, frozen
 
 from aletheia.providers.declarations import Event, Tool
 from aletheia.providers.dialects.files import Files
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler, NestedHook
-from aletheia.resources.models import plain_data
 from aletheia.resources.values import KeyPath, Table
 
 #: Claude Code's names, which many hosts have taken over.
@@ -80,7 +79,7 @@ class Calls(NamedTuple):
     status_lines: bool = False
 
 
-@plain_data(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Hooks:
     """A host's dialect for hooks."""
 

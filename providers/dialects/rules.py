@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from attrs import Factory
+from attrs import Factory, frozen
 
 from aletheia.providers.dialects.files import Files
 from aletheia.resources.member import Member
-from aletheia.resources.models import plain_data
 from aletheia.resources.values import Table
 
 
-@plain_data(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Instructions:
     """The instruction files of one host in one scope."""
 
@@ -45,7 +44,7 @@ class Listing(NamedTuple):
     member: type[Member]
 
 
-@plain_data(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Rules:
     """A host's dialect for rules."""
 

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from attrs import Factory
+from attrs import Factory, frozen
 
 from aletheia.providers.dialects.files import Files
 from aletheia.resources.entry import JsonEntry, KeyedValue
-from aletheia.resources.models import plain_data
 from aletheia.resources.values import Table
 
 #: The folders of a host that expands any variable, and those of VS Code and its forks.
@@ -17,7 +16,7 @@ EDITOR_VARIABLES = {"project": "${workspaceFolder}", "home": "${userHome}"}
 ServerPart = Literal["command", "env", "url", "headers"]
 
 
-@plain_data(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Mcp:
     """A host's dialect for MCP servers. The defaults are the commonest one."""
 

@@ -1,13 +1,13 @@
 """Checks that several kinds share."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from aletheia.providers.kinds.kind import Problem
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath, Value
 
-_FILE_NAME = deferred(r"\w[\w.-]{0,99}")
+_FILE_NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
 def file_name(name: str) -> Iterator[Problem]:

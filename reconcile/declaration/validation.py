@@ -6,7 +6,7 @@ from typing import Any
 from aletheia.providers import kinds
 from aletheia.providers.declarations import CustomHost, Declaration, Entry, Places, Secret
 from aletheia.providers.desired import EntryError
-from aletheia.providers.hosts import FIRST, IDS, built_in
+from aletheia.providers.hosts import IDS, RESERVED, built_in
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.kind import Kind, Problem
 from aletheia.providers.workspace import Workspace, is_anchored
@@ -48,7 +48,7 @@ def _hosts(hosts: tuple[str, ...], known_hosts: Collection[str]) -> Iterator[Pro
 
 
 def _custom_host(host: str, custom: CustomHost) -> Iterator[Problem]:
-    if host in FIRST or any(checks.file_name(host)):
+    if host in RESERVED or any(checks.file_name(host)):
         yield (), "is a built-in host, or not a plain name", "Give it another id."
     if custom.dialect not in IDS:
         yield ("dialect",), "is not a built-in host", suggest(custom.dialect, IDS)

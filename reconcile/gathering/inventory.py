@@ -15,7 +15,7 @@ from aletheia.providers.dialects import Files
 from aletheia.providers.differences import Difference
 from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import loading
-from aletheia.reconcile.gathering import corrections, links, moves, synced
+from aletheia.reconcile.gathering import links, moves, synced
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.gathering.written import Written
 from aletheia.reconcile.request import Pinning, Request, Selection
@@ -224,7 +224,6 @@ class Inventory:
         self.differences += (
             d for d in own.differences if not shown and request.selection.has(d.host)
         )
-        self.warnings += corrections.explained(own.corrections, self.state.records)
         self._add_desired(own)
         for project, rules in synced.desired_states(request, loaded, self.state, self.ahead):
             self.warnings += rules.warnings(request.hosts) if project == shown else []

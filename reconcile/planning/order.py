@@ -10,12 +10,11 @@ from aletheia.reconcile.planning.steps import PropertyChange, Step
 from aletheia.resources.document import Document
 from aletheia.resources.entry import placed
 from aletheia.resources.member import Member, moved
-from aletheia.resources.patterns import deferred
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import Field, lookup
 
 #: A list with such a name is a set, so an item that the user had first may stand anywhere in it.
-_SET = deferred("allow|deny|^ask$|exclude|enable|disable|ignore", re.IGNORECASE)
+_SET = re.compile("allow|deny|^ask$|exclude|enable|disable|ignore", re.IGNORECASE)
 
 
 def checked(document: Document, steps: list[Step]) -> list[Step]:

@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
+from attrs import frozen
+
 from aletheia.providers.desired import Desired
-from aletheia.resources.models import frozen
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, Field, Value
 from aletheia.state.records import Record

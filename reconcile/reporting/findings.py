@@ -2,7 +2,8 @@
 
 from typing import Literal, TypeAlias
 
-from aletheia.resources.models import frozen
+from attrs import frozen
+
 from aletheia.resources.values import Table
 
 Status: TypeAlias = Literal["ok", "drift", "stale", "missing", "orphan", "unreadable", "undeclared"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.differences import Difference
@@ -15,7 +15,6 @@ from aletheia.reconcile.reporting import ignored, tolerance
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import Request
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.models import frozen
 from aletheia.resources.values import Table
 
 

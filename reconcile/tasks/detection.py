@@ -98,6 +98,3 @@ def signs(
 def takes(provider: Provider) -> dict[str, tuple[str, ...]]:
     places = provider.places()
     return {kind: tuple(scopes) for kind in places if (scopes := places[kind])}
-
-
-Host = HostInfo  # its name in the first release

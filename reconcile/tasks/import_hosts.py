@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
+from attrs import asdict
+
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, by_source
 from aletheia.providers.kinds.draft import ImportDraft
@@ -111,7 +113,7 @@ def declare(draft: ImportDraft, reach: Reach, document: Document, *, spreads: bo
         if declaration.memory and declaration.memory.hosts is None:
             document = amending.put(document, ("memory", "hosts"), list(declaration.hosts))
     declared = declaration.entries()
-    tables = {key: vars(entry) for key, entry in declared.items()} | draft.tables
+    tables = {key: asdict(entry, recurse=False) for key, entry in declared.items()} | draft.tables
     sources = {key: table.get(kinds.named(key[0]).source_key, "") for key, table in tables.items()}
     patterns, new = _patterns(draft, reach, sources), {}
     for key, source in sources.items():

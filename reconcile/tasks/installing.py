@@ -128,6 +128,3 @@ def steps(plan: Plan, host: str, *, leaving: bool = False) -> Iterator[InstallSt
     order = [*kinds.NAMES, "state"]
     for key in sorted(grouped, key=lambda key: (order.index(key[1]), key[2])):
         yield InstallStep(*key, grouped[key])
-
-
-Step = InstallStep  # its name in the first release

@@ -150,6 +150,3 @@ def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:
     rows |= {key: {} for key in switched_off(inventory) if key not in rows}
     hosts = sorted({*declared, *(host for row in rows.values() for host in row)})
     return EntryTable(hosts, dict(sorted(rows.items())))
-
-
-Listing = EntryTable  # its name in the first release

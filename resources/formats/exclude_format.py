@@ -4,10 +4,9 @@ import re
 
 from aletheia.resources.edits import Patch
 from aletheia.resources.formats.block import Markers
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath, Table
 
-_MARKER = deferred(
+_MARKER = re.compile(
     r"^(?P<marker># aletheia:(?:begin|end) (?P<name>\S+))[ \t\r]*+(?:\n|\Z)", re.MULTILINE
 )
 

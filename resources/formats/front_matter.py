@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats.text import Splice, newline_of, spliced
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table, Value
 
 # A rule on the first line and another in the managed block do not make front matter.
-_FRONT = deferred(r"---[ \t]*\r?\n((?:(?!<!-- aletheia:)[^\n]*+\n)*?)---[ \t]*+(?:\r?\n|\Z)")
-_KEY = deferred(r"^([\w-]+):([^\n]*\n(?:[ \t-][^\n]*\n)*)", re.MULTILINE)
-_BOOLEAN = deferred(r"(true|false)(?:\s+#.*)?")
+_FRONT = re.compile(r"---[ \t]*\r?\n((?:(?!<!-- aletheia:)[^\n]*+\n)*?)---[ \t]*+(?:\r?\n|\Z)")
+_KEY = re.compile(r"^([\w-]+):([^\n]*\n(?:[ \t-][^\n]*\n)*)", re.MULTILINE)
+_BOOLEAN = re.compile(r"(true|false)(?:\s+#.*)?")
 
 
 class Bare(str):

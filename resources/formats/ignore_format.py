@@ -4,13 +4,12 @@ import re
 
 from aletheia.resources.edits import Patch
 from aletheia.resources.formats.block import Markers
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table
 
 BEGIN = "# aletheia:begin"
 END = "# aletheia:end"
 
-_MARKER = deferred(rf"^(?P<marker>{BEGIN}|{END})[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
+_MARKER = re.compile(rf"^(?P<marker>{BEGIN}|{END})[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
 _MARKERS = Markers(BEGIN, END, lambda text: list(_MARKER.finditer(text)))
 
 parse = _MARKERS.parse

@@ -18,11 +18,10 @@ from aletheia.resources.formats.text import (
     skip,
     spliced,
 )
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath, Table, Value
 
-_COMMENT = deferred(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_SPACE = deferred(r"[ \t\r\n]*")
+_COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+_SPACE = re.compile(r"[ \t\r\n]*")
 _SHORT_LIST = 60  # a list of plain values stays on one line up to this many characters
 
 parse, liberties = json_parse.parse, json_parse.liberties

@@ -8,14 +8,13 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import front_matter
 from aletheia.resources.formats.block import Markers
 from aletheia.resources.formats.text import line_number, spliced
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table
 from aletheia.runtime import markdown
 
 BEGIN = "<!-- aletheia:rules:begin -->"
 END = "<!-- aletheia:rules:end -->"
 
-_MARKER = deferred(rf"^(?P<marker>{BEGIN}|{END})[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
+_MARKER = re.compile(rf"^(?P<marker>{BEGIN}|{END})[ \t\r]*+(?:\n|\Z)", re.MULTILINE)
 
 
 def _markers(text: str, position: int) -> list[re.Match[str]]:

@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from aletheia.resources.patterns import deferred
-
 #: Replace `text[start:end]` with the string.
 Splice: TypeAlias = tuple[int, int, str]
 
-_MARGIN = deferred(r"[ \t]*")
+_MARGIN = re.compile(r"[ \t]*")
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

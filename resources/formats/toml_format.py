@@ -1,5 +1,6 @@
 """Splicing TOML, whether a table is spelled with headers, with dotted keys or inline."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -18,11 +19,10 @@ from aletheia.resources.formats.text import (
 )
 from aletheia.resources.formats.toml_parse import parse
 from aletheia.resources.formats.toml_scan import Statement, TomlLayout, brackets_at, scan
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath, Table, Value, dotted, lookup
 
-_COMMENT = deferred(r"#[^\r\n]*")
-_CLOSING_REMARKS = deferred(r"(?:[ \t]*#[^\n]*\n)++(?=[ \t\r]*\n|\Z)")
+_COMMENT = re.compile(r"#[^\r\n]*")
+_CLOSING_REMARKS = re.compile(r"(?:[ \t]*#[^\n]*\n)++(?=[ \t\r]*\n|\Z)")
 
 
 def locate(text: str, path: KeyPath) -> tuple[int, int] | None:

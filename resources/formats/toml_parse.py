@@ -1,12 +1,13 @@
 """Reading TOML 1.1."""
 
+import re
+
 import tomli
 
 from aletheia.resources.errors import unparsable
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table
 
-_QUOTATION = deferred(r""" (?:\(.*\)|'.*'|".*")(?=(?: twice)?$)""")
+_QUOTATION = re.compile(r""" (?:\(.*\)|'.*'|".*")(?=(?: twice)?$)""")
 
 
 def parse(text: str) -> Table:

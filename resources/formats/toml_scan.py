@@ -8,12 +8,11 @@ import tomli
 
 from aletheia.resources.formats.brackets import Brackets, Item
 from aletheia.resources.formats.text import line_start, next_line, skip, skip_spaces
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import KeyPath
 
-_TRIVIA = deferred(r"(?:[ \t\r\n]++|#[^\n]*+)*+")
-_KEY = deferred(r"""[ \t]*([A-Za-z0-9_-]+|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*(\.?)""")
-_SCALAR = deferred(
+_TRIVIA = re.compile(r"(?:[ \t\r\n]++|#[^\n]*+)*+")
+_KEY = re.compile(r"""[ \t]*([A-Za-z0-9_-]+|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*(\.?)""")
+_SCALAR = re.compile(
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}'
     r"|'''.*?'{3,5}"
     r'|"(?:[^"\\]++|\\.)*+"'
@@ -123,6 +122,3 @@ def _assignment(text: str, position: int) -> tuple[KeyPath, int]:
 
 def _value_end(text: str, start: int) -> int:
     return brackets_at(text, start).close + 1 if text[start] in "{[" else skip(_SCALAR, text, start)
-
-
-Scan = TomlLayout  # its name in the first release

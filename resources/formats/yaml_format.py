@@ -21,11 +21,10 @@ from aletheia.resources.formats.text import (
 )
 from aletheia.resources.formats.yaml_scalars import flow_items, render
 from aletheia.resources.formats.yaml_scan import Node, YamlItem, YamlLayout, refusal, scan
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Key, KeyPath, Table, Value
 
 #: Inside brackets, parsers also take a `#` for a comment right after a comma, a bracket or a quote.
-_COMMENT = deferred(r"""(?<=[\s,\[\]{}"'])#[^\r\n]*""")
+_COMMENT = re.compile(r"""(?<=[\s,\[\]{}"'])#[^\r\n]*""")
 
 
 def parse(text: str) -> Table:

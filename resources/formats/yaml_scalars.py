@@ -3,7 +3,6 @@
 import json
 import re
 
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Value
 
 _CORE_TAG = "tag:yaml.org,2002:"
@@ -12,19 +11,19 @@ _WORDS = {
     for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
     for spelled in (word, word.title(), word.upper())
 }
-_NUMBER = deferred(
+_NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]++)|(?P<based>0o[0-7]++|0x[0-9a-fA-F]++)"
     r"|(?P<named>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
     r"|[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?"
 )
-_NEEDS_QUOTES = deferred(
+_NEEDS_QUOTES = re.compile(
     # What some reader takes for a boolean, a null, a number, a time or a date.
     r"\A(?:y|n|yes|no|on|off|true|false|null|~|=|<<|[-+]?\.(?:inf|nan))\Z|\A[-+._]*+(?:\d|\Z)"
     # What is syntax.
     r"""|\A(?:[ ?:,\[\]{}#&*!|>'"%@`]|- |---|\.\.\.)|: | #|[: ]\Z""",
     re.IGNORECASE,
 )
-_FLOW_SYNTAX = deferred(r"[,\[\]{}:?]")
+_FLOW_SYNTAX = re.compile(r"[,\[\]{}:?]")
 
 
 def resolve(text: str, tag: str | None, *, plain: bool) -> Value:

@@ -18,12 +18,11 @@ from aletheia.resources.document import MAX_DEPTH
 from aletheia.resources.errors import AletheiaError, unparsable
 from aletheia.resources.formats.text import line_number, line_start, skip
 from aletheia.resources.formats.yaml_scalars import resolve
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Key, KeyPath, Value
 
-_TRIVIA = deferred(r"(?:[ \t\r\n]++|#[^\r\n]*+)*+")
-_PROPERTY = deferred(r"!<[^>]*+>|[&!][^\s,\[\]{}]*+")
-_KEEPS_BLANK_LINES = deferred(r"[|>]\d?\+")
+_TRIVIA = re.compile(r"(?:[ \t\r\n]++|#[^\r\n]*+)*+")
+_PROPERTY = re.compile(r"!<[^>]*+>|[&!][^\s,\[\]{}]*+")
+_KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
 _MAX_ALIASED = 1_000_000  # characters that aliases may stand for, all together
 
 
@@ -219,6 +218,3 @@ def _events(text: str) -> Generator[Any, None, None]:
         raise refusal(f"not valid YAML{cause}", text, mark.index if mark else position) from None
     except (AssertionError, ValueError, OverflowError):  # `%YAML 1.3`, or an escape past Unicode
         raise refusal("not valid YAML", text, position) from None
-
-
-Scan, Member = YamlLayout, YamlItem  # their names in the first release

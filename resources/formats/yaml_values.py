@@ -1,17 +1,18 @@
 """The value after one key of front matter. Most need no YAML parser, which is slow to import."""
 
+import re
+
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Value
 
 _PLAIN = r"[^\W\d](?:[^:#\n]++|:(?=\S)|(?<=\S)#)*+"
 _SCALAR = rf"""{_PLAIN}|'(?:[^'\n]|'')*+'|"[^"\\\n]*+\""""
 #: The commonest slip, as in `description: Use when: ...`.
-_SECOND_COLON = deferred(rf" ++{_PLAIN}:\s")
-_ONE = deferred(rf" ++({_SCALAR})\s*+")
-_LIST = deferred(rf" *+(?P<bullet>\n *+- )(?:{_SCALAR})(?:(?P=bullet)(?:{_SCALAR}))*+\s*+")
-_BLOCK = deferred(r" ++([|>])(-?)\n((?P<indent> ++)\S.*+\n(?:(?P=indent)\S.*+\n)*+)\n*+")
+_SECOND_COLON = re.compile(rf" ++{_PLAIN}:\s")
+_ONE = re.compile(rf" ++({_SCALAR})\s*+")
+_LIST = re.compile(rf" *+(?P<bullet>\n *+- )(?:{_SCALAR})(?:(?P=bullet)(?:{_SCALAR}))*+\s*+")
+_BLOCK = re.compile(r" ++([|>])(-?)\n((?P<indent> ++)\S.*+\n(?:(?P=indent)\S.*+\n)*+)\n*+")
 _WORDS = {
     spelled: value
     for word, value in {"true": True, "false": False, "null": None}.items()

@@ -5,20 +5,19 @@ import re
 from typing import NamedTuple
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.patterns import deferred
 
 _HOST = r"(?:\w[\w.-]*|\[[0-9A-Fa-f:.]+\])"
 _USER = r"\w[\w.+~-]*"
 #: Each has three groups, of which the second is the credentials.
 _FORMS = (
-    deferred(rf"(https://)([^/]*@|)({_HOST}(?::\d+)?(?:/[^@]*)?)"),
-    deferred(rf"(ssh://{_USER})(:[^/]*|)(@{_HOST}(?::\d+)?/[^-].*)"),
-    deferred(rf"(ssh://)()({_HOST}(?::\d+)?/[^-@][^@]*)"),
-    deferred(rf"({_USER})()(@{_HOST}:[^-:].*)"),
-    deferred(r"(\w[\w.-]+)()(:(?!//)[^-:@][^@]*)"),  # one letter would be a drive
-    deferred(r"(file://)()(/.+)"),
+    re.compile(rf"(https://)([^/]*@|)({_HOST}(?::\d+)?(?:/[^@]*)?)"),
+    re.compile(rf"(ssh://{_USER})(:[^/]*|)(@{_HOST}(?::\d+)?/[^-].*)"),
+    re.compile(rf"(ssh://)()({_HOST}(?::\d+)?/[^-@][^@]*)"),
+    re.compile(rf"({_USER})()(@{_HOST}:[^-:].*)"),
+    re.compile(r"(\w[\w.-]+)()(:(?!//)[^-:@][^@]*)"),  # one letter would be a drive
+    re.compile(r"(file://)()(/.+)"),
 )
-_NOT_IN_A_REF = deferred(r"^[-+/.]|[\s~^:?*\[\\]|\.\.|@\{|//|[/.]$")
+_NOT_IN_A_REF = re.compile(r"^[-+/.]|[\s~^:?*\[\\]|\.\.|@\{|//|[/.]$")
 
 
 class Address(NamedTuple):

@@ -81,10 +81,10 @@ def test_a_hook_does_not_get_a_secret(box):
     assert "No server uses it." in box.run("explain", "secrets", "--global").out
 
 
-def test_an_imported_path_is_not_called_a_mistake_of_an_earlier_release(box):
+def test_an_imported_path_stays_as_it_is(box):
     box.write("~/.codex/config.toml", '[mcp_servers.a]\ncommand = "~/bin/a"\n')
     box.run("import", "--global", "--write")
-    assert "now writes" not in box.run("plan", "--global").text
+    assert not box.run("plan", "--global", "--json").json["changed"]
 
 
 def test_a_plan_shows_where_a_masked_variable_ends(box):

@@ -8,7 +8,6 @@ import tomllib
 
 import pytest
 
-from aletheia.cli import postponed
 from aletheia.providers.declarations import Declaration
 from aletheia.reconcile.declaration import mistakes
 from aletheia.resources.errors import AletheiaError
@@ -19,11 +18,11 @@ from aletheia.state.records import Record
 from tests import lived_in
 from tests.providers.test_expected import EXPECTED
 
-#: Runs the command, and ends with the names of the modules whose code has run.
+#: Runs the command, and ends with the names of the modules that it has loaded.
 LISTING = """import atexit, os, sys
 from aletheia.cli import start
 os._exit = sys.exit
-atexit.register(lambda: print(*(n for n, m in sys.modules.items() if "__builtins__" in vars(m))))
+atexit.register(lambda: print(*sys.modules))
 start.run()"""
 UNUSED = {"cattrs", "deepdiff", "filelock", "structlog", "tomlkit", "ruamel.yaml", "subprocess"}
 VALUES = ["a", "stop", "", 1, 1.5, True, None, [], ["a"], ["shell"], [1], [["a"]], {}, {"a": "b"}]
@@ -40,16 +39,7 @@ def test_verify_loads_no_library_that_it_has_no_use_for(box):
     assert loaded(box, "apply", "--yes") >= {"cattrs", "inspect", "filelock", "tomlkit"}
     found = loaded(box, "verify")
     assert "attrs" in found
-    assert not found & (UNUSED | {*postponed.MODULES} - {"ipaddress"})  # an editable install has it
-
-
-def test_a_postponed_module_is_whole_when_it_is_used(box):
-    program = (
-        "from aletheia.cli import postponed; postponed.install(); import attrs, tokenize\n"
-        "from inspect import signature\n"
-        "print(attrs.validators.gt(1).bound, tokenize.open.__name__, signature(len))"
-    )
-    assert box.spawn(command=[sys.executable, "-c", program]).out == "1 open (obj, /)\n"
+    assert not found & UNUSED
 
 
 def outcome(structure, *arguments):
@@ -85,13 +75,3 @@ def test_data_is_read_as_cattrs_reads_it(box, model):
         assert outcome(exact.structure, data, model) == expected, data
         taken.add(expected is not None)
     assert taken == {True, False}
-
-
-def test_a_program_gets_classes_that_are_whole_from_the_start(box):
-    program = """import attrs
-from aletheia.reconcile import Finding, Scope
-@attrs.define
-class Tagged(Scope):
-    tag: str = "t"
-print(Tagged.project(".").tag, Finding.__match_args__[0])"""
-    assert box.spawn(command=[sys.executable, "-c", program]).out == "t status\n"

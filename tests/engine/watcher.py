@@ -15,8 +15,13 @@ _EVENTS = {"open", "os.listdir", "os.scandir", "os.walk", "glob.glob", "pathlib.
 _EVENTS |= {"pathlib.Path.rglob", "subprocess.Popen", "os.system", "socket.connect"}
 _CALLS = {"stat", "lstat", "access", "readlink", "getcwd", "getcwdb", "isatty", "uname", "getpwuid"}
 _VARIABLES = {type(os.environ).__getitem__.__code__, type(os.environ).__iter__.__code__}
-#: Python reads code as it imports, and ruamel.yaml lists its own plug-ins. Neither is an input.
-_NOT_OURS = ("<frozen importlib._bootstrap", os.path.join("ruamel", "yaml", "main.py"))
+#: Python reads code as it imports, ruamel.yaml lists its own plug-ins, and argparse looks for
+#: translations of its help. None of those is an input.
+_NOT_OURS = (
+    "<frozen importlib._bootstrap",
+    os.path.join("ruamel", "yaml", "main.py"),
+    "gettext.py",
+)
 #: In a checkout, the package's folder also holds the libraries, in `.venv`.
 _FOLDERS = ("cli", "memory", "providers", "reconcile", "resources", "runtime", "scanner", "state")
 _OURS = tuple(os.path.join(inputs.PACKAGE, name, "") for name in _FOLDERS)

@@ -27,7 +27,6 @@ def test_a_hosts_event_for_a_failure_is_wired_and_stored(box, hook, found, host,
     event = "postToolUseFailure" if host in ("cursor", "copilot") else "PostToolUseFailure"
     box.run("install", host, "--write")
     assert f"hook {host} {event};" in repr(box.tree())
-    assert "another way" not in box.run("plan", "--global").err
     assert hook(event, host, **fields) == ""
     (stored,) = found("quokka")
     assert stored["failed"]
@@ -85,7 +84,7 @@ def test_the_users_own_words_stay(box, send, found, prompt, typed):
     assert "may hold a correction" in nudge(box, prompt)
 
 
-def test_the_plan_says_why_an_earlier_install_gets_one_more_hook(box):
+def test_an_earlier_install_gets_one_more_hook(box):
     provider = hosts.built_in("claude-code")
     with mock.patch.object(type(provider.memory), "events", provider.memory.captures):
         box.run("install", "claude-code", "--write")
@@ -93,6 +92,5 @@ def test_the_plan_says_why_an_earlier_install_gets_one_more_hook(box):
     assert box.run("plan", "--global", "--host", "codex", "--json").json["changes"] == []
     plan = box.run("plan", "--global")
     assert "+ hooks.memory.PostToolUseFailure" in plan.out
-    assert "because a tool call that fails is sent as PostToolUseFailure" in plan.err
     box.apply("--global")
-    assert "because" not in box.run("verify", "--global").err
+    box.run("verify", "--global")

@@ -201,13 +201,14 @@ def test_a_guest_does_not_run_claude_codes_copy(box):
     assert start(box, CLAUDE, ".") == "ran\n"
 
 
-def test_a_plan_says_why_a_released_line_is_rewritten(box):
+def test_a_line_that_works_only_from_the_root_is_rewritten(box):
     box.declare("codex", hook("./g.sh", 'override.codex.command = "./g.sh"'))
     box.apply()
     assert "only from the project's root" in box.run("doctor", status=1).out
     box.declare("codex", hook("./g.sh"))
-    assert "did not find the script" in box.apply().err
-    assert "did not find the script" not in box.run("plan").err
+    box.apply()
+    assert "git rev-parse --show-cdup" in box.read(".codex/hooks.json")
+    assert "only from the project's root" not in box.run("doctor", status=None).out
 
 
 def test_doctor_looks_for_an_interpreters_script(box):

@@ -1,7 +1,6 @@
 """What the hosts that came after the first release need of the model, and what they cost others."""
 
 import json
-import re
 import sys
 
 import pytest
@@ -35,31 +34,6 @@ def test_a_project_of_four_hosts_loads_no_other(box):
     assert loaded_by(box, "apply", "--yes", "--json") == set(FOUR)
     box.path("AGENTS.md").unlink()  # An unchanged run loads no host at all.
     assert loaded_by(box, "verify", "--json", status=1) == set(FOUR)
-
-
-def test_a_source_in_a_hosts_folder_loads_no_later_host_but_that_one(box):
-    box.write(".claude/agents/a.md", "---\nname: a\ndescription: Checks.\n---\nCheck.\n")
-    box.write(".trae/rules/b.md", "---\nalwaysApply: true\n---\nBe brief.\n")
-    text = 'agents.a.file = ".claude/agents/a.md"\nrules.b.file = ".trae/rules/b.md"\n'
-    box.declare(" ".join(FOUR), text)
-    assert loaded_by(box, "apply", "--yes", "--json") & hosts.LATER.keys() == {"trae"}
-    assert "alwaysApply" not in box.read("AGENTS.md")
-
-
-@pytest.mark.parametrize("host", hosts.LATER)
-def test_a_hosts_pattern_matches_each_place_of_a_source_that_no_first_host_has(host):
-    def places(provider):
-        found = provider.places()
-        scopes = (found[kind] for kind in ("rules", "agents", "commands"))
-        paths = (path for scope in scopes for paths in scope.values() for path in paths)
-        return {p.replace("{dir}", f).rstrip("?") for p in paths for f in provider.dirs or [""]}
-
-    provider = hosts.built_in(host)
-    shared = {place for first in hosts.FIRST for place in places(hosts.built_in(first))}
-    # A skill, and a plain file of instructions, is the same in every host.
-    own = (f"{p}/" for p in places(provider) - shared if not re.search("skills|AGENTS|GEMINI", p))
-    labels = [re.sub(r"\$\{\w+:-(.*?)\}", r"\1", place) for place in own]
-    assert [label for label in labels if host not in hosts.may_own(label)] == []
 
 
 @pytest.mark.parametrize("host", ["kilo", "continue", "warp"])

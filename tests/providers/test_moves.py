@@ -48,7 +48,7 @@ def home(tmp_path):
 
 def test_factorys_hook_joins_the_users_own_with_what_they_added_to_it(home):
     home.replace("~/.factory/hooks.json", '"notify done"', '"notify done", "timeout": 7')
-    assert "hooks.json kept factory from running your hooks in" in home.settle()
+    home.settle()
     assert not home.path("~/.factory/hooks.json").exists()
     assert home.commands("~/.factory/settings.json", "hooks", "Stop") == ["my-hook", "notify done"]
     assert '"timeout": 7' in home.read("~/.factory/settings.json")
@@ -113,10 +113,8 @@ def test_entries_follow_the_variables_and_keep_the_users_fields(home):
 
 
 def test_servers_are_spelled_as_their_hosts_take_them(home):
-    said = home.settle()
-    assert "do not load a server without `args`" in said
+    home.settle()
     assert home.data("~/.config/zed/settings.json")["context_servers"]["notes"]["args"] == []
-    assert "a host took a reference to a variable as text" in said
     keyed = home.data("~/.factory/mcp.json")["mcpServers"]["keyed"]
     assert (keyed["args"][-2:], keyed["env"]) == (["--key", "{var:KEY}"], {"KEY": "${KEY}"})
 
@@ -124,7 +122,7 @@ def test_servers_are_spelled_as_their_hosts_take_them(home):
 def test_on_windows_each_host_gets_a_line_for_its_own_shell(tmp_path):
     box = Released(tmp_path, "windows")
     box.platform = "windows"
-    assert "a host on Windows did not run its line with PowerShell" in box.settle()
+    box.settle()
     call = "python3 -EPm aletheia.cli hook factory Stop"
     assert box.commands("~/.factory/hooks.json", "Stop") == [
         f"{call} & exit 0 & rem aletheia-managed"

@@ -162,14 +162,14 @@ def test_doctor_and_explain_name_a_path_that_fails_from_a_subfolder(box):
     assert "gone is not a folder" in box.run("doctor", status=1).out
 
 
-def test_an_upgrade_says_why_it_rewrites_a_path(box):
+def test_a_path_is_rewritten_only_where_its_host_would_miss_it(box):
     as_released = 'mcp.x = { command = "./r.sh", override.codex.command = "./r.sh" }'
     box.declare("codex gemini-cli", as_released)
     box.apply()
     box.declare("codex gemini-cli", 'mcp.x.command = "./r.sh"')
-    assert "did not reach the same file from every folder" in box.apply().text
+    box.apply()
+    assert entry(box, "codex")["command"] == "sh"
     assert entry(box, "gemini-cli") == {"command": "./r.sh"}
-    assert "did not reach" not in box.run("plan").text
 
 
 def test_sse(box):

@@ -15,9 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from aletheia.memory import sdk
-
-    sdk.defer()
     from aletheia.memory import server
 
     server.serve(places.data_folder(args.data_dir), _rules, team=args.team)

@@ -4,30 +4,24 @@ from pathlib import Path
 
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import Hooks
-from aletheia.providers.differences import Correction
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler
 from aletheia.resources.values import lookup
 
 
-def file_for(
-    desired_state: DesiredState, provider: Provider, name: str, usual: Path, hook: Handler
-) -> Path:
+def file_for(desired_state: DesiredState, provider: Provider, usual: Path, hook: Handler) -> Path:
     """The file that has the user's hooks for this event. `usual` is the one that has the hook."""
     workspace, dialect = desired_state.workspace, provider.hooks
     assert dialect is not None
     first, second = provider.loaded(workspace, dialect.files)
     if not _hooks(workspace, dialect, second, hook.event):
         return first
-    label, hidden = workspace.label(first), workspace.label(second)
     if not _is_claimed(workspace, dialect, first, hook.event):
-        why = f"{label} kept {provider.id} from running your hooks in {hidden}"
-        names = label, str(first)
-        desired_state.corrections.append(Correction("hooks", name, why, lambda r: r.file in names))
         return second
     theirs = _hooks(workspace, dialect, second, hook.event) - {*workspace.made_in(second)}
     if theirs:
+        label, hidden = workspace.label(first), workspace.label(second)
         warning = f"{label} stops {provider.id} from running your {hook.event} hooks in {hidden}."
         desired_state.warn(provider.id, warning, loss=True)
     # A hook that was the user's is never moved.

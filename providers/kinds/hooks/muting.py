@@ -83,7 +83,7 @@ def is_only_for(line: str, guests: Sequence[Hooks]) -> bool:
 
 
 def without_fields(handler: Table) -> Table:
-    dialects = filter(None, (hosts.built_in(host).hooks for host in hosts.FIRST))
+    dialects = filter(None, (hosts.built_in(host).hooks for host in hosts.IDS))
     keys = {key for dialect in dialects for key in dialect.mute}
     if "command" not in handler:  # then one of those is its command
         return handler

@@ -9,7 +9,6 @@ from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Hook
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.workspace import Workspace, path_from
-from aletheia.resources.patterns import deferred
 
 if TYPE_CHECKING:
     from aletheia.runtime.shell_syntax import Command
@@ -21,8 +20,8 @@ UP = "$(git rev-parse --show-cdup)"
 ADRIFT = "finds the script only from the project's root"
 ROOT_ONLY = "loads a project's hooks only when it is started in the project's root"
 
-_PIECE = deferred(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'|(?:\\.|[^"'\\])+|.""")
-_SCRIPT = deferred(r"[\w.][\w./-]*\.(?:sh|bash|py|[mc]?[jt]s|ps1|rb|pl|php)")
+_PIECE = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'|(?:\\.|[^"'\\])+|.""")
+_SCRIPT = re.compile(r"[\w.][\w./-]*\.(?:sh|bash|py|[mc]?[jt]s|ps1|rb|pl|php)")
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|ruby|perl|php|tsx")
 _PLAIN = r"[\w./@+-]*"
 

@@ -11,12 +11,11 @@ from attrs import evolve
 from aletheia.providers.declarations import Hook, Tool
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
-from aletheia.providers.differences import Correction
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources import hook as resources
 from aletheia.resources.document import Document
-from aletheia.resources.values import Table, digest, merged
+from aletheia.resources.values import Table, merged
 from aletheia.resources.whole_file import WholeFile
 
 
@@ -59,7 +58,7 @@ def _placed(
     if dialect.hides_by_event:
         from aletheia.providers.kinds.hooks import hiding
 
-        file = hiding.file_for(desired_state, provider, name, file, resource(file))
+        file = hiding.file_for(desired_state, provider, file, resource(file))
     there = desired_state.workspace.read(file, resource(file))
     if isinstance(there, dict) and "bash" in there and "command" not in there:
         # Copilot takes the line under either name, and people mostly write this one.
@@ -84,21 +83,6 @@ def shell_fields(workspace: Workspace, dialect: Hooks) -> Table:
     """What a handler needs beside a command line that Aletheia has spelled for this machine."""
     is_needed = workspace.machine.platform == "windows" and not workspace.project
     return dialect.powershell if is_needed else {}
-
-
-def wrong_shell(
-    workspace: Workspace, dialect: Hooks, desired: Desired, powershell: str
-) -> Iterator[Correction]:
-    """On Windows, the first release wrote that line for hosts that use another shell."""
-    is_right = desired.value.get("command") == powershell and not dialect.powershell
-    if workspace.machine.platform == "windows" and not (workspace.project or is_right):
-        asked = {f"/{key}" for key in dialect.powershell}
-        yield Correction(
-            "hooks",
-            desired.name,
-            "a host on Windows did not run its line with PowerShell",
-            lambda r: r.address[-1:] == (digest(powershell),) and asked.isdisjoint(r.fields),
-        )
 
 
 def events(dialect: Hooks, hook: Hook) -> list[str]:

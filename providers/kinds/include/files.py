@@ -1,5 +1,6 @@
 """The files of an untrusted source: what may be read, and where its copy lies."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
@@ -7,7 +8,6 @@ from typing import Final
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.patterns import deferred
 
 MAX_FILES: Final = 5000
 MAX_BYTES: Final = 128 * 1024 * 1024
@@ -15,7 +15,7 @@ MAX_DEPTH: Final = 32
 #: From the project's root, or from the home folder.
 COPIES: Final = ".agents/includes"
 #: Direction overrides and tags. Three flags are emoji that are spelled with tags.
-_HIDING = deferred(
+_HIDING = re.compile(
     "\U0001f3f4\U000e0067\U000e0062(?:\U000e0065\U000e006e\U000e0067|\U000e0073\U000e0063\U000e0074"
     "|\U000e0077\U000e006c\U000e0073)\U000e007f|([\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f])"
 )

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -15,7 +16,6 @@ from aletheia.providers.dialects import Mcp
 from aletheia.providers.kinds.mcp import shell
 from aletheia.providers.references import NamedFolder, Reference
 from aletheia.providers.workspace import Workspace, is_anchored, path_from
-from aletheia.resources.patterns import deferred
 from aletheia.resources.values import Table
 
 PROJECT, HOME = str(NamedFolder("project")), str(NamedFolder("home"))
@@ -24,7 +24,7 @@ ROOT_ONLY = "loads a project's servers only when it is started in the project's 
 _DOTS = ("./", "../")
 _RUNS_ELSEWHERE = ("ssh", "docker", "podman", "kubectl", "wsl")
 _LOCAL_FLAGS = ("-v", "--volume", "--env-file", "-f", "--file", "-i", "-F", "--kubeconfig")
-_RUNS_ON_WINDOWS = deferred(r"(?i)\.(exe|cmd|bat|ps1)$|\\|node_modules/\.bin/")
+_RUNS_ON_WINDOWS = re.compile(r"(?i)\.(exe|cmd|bat|ps1)$|\\|node_modules/\.bin/")
 
 
 def is_relative(text: str) -> bool:

@@ -13,13 +13,11 @@ from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Mcp, ServerPart
-from aletheia.providers.differences import Correction, Recorded
 from aletheia.providers.kinds.mcp import paths, repairs
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import NamedFolder, Reference
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.patterns import deferred
-from aletheia.resources.values import Table, digest, lookup, merged
+from aletheia.resources.values import Table, lookup, merged
 
 #: Variables by which some host names a folder. No other host knows them.
 FOLDER_VARIABLES = {
@@ -29,7 +27,7 @@ FOLDER_VARIABLES = {
     "userHome": "home",
 }
 URL_FIELDS = ("url", "httpUrl", "serverUrl")
-_BARE_VARIABLE = deferred(r"\$[A-Za-z_]")
+_BARE_VARIABLE = re.compile(r"\$[A-Za-z_]")
 
 
 def place(workspace: Workspace, provider: Provider, name: str) -> Path | None:
@@ -62,8 +60,6 @@ def render(
     if not server.included and command_lines.is_missing(workspace, program):
         desired_state.warn(provider.id, f"mcp.{name} starts a program that does not exist.")
     server = paths.anchored(workspace, mcp, file, name, server, override)
-    if server != declared and not paths.is_given(mcp, override):
-        desired_state.corrections.append(_correction(workspace, mcp, file, name, declared, server))
     if not workspace.project:  # a project's files must work without Aletheia
         from aletheia.providers.kinds.mcp.launching import launched
 
@@ -71,7 +67,7 @@ def render(
     if mcp.absolute and server.command:
         written = lookup(workspace.read(file, resource), (mcp.command,))
         server = _absolute(desired_state, provider.id, name, server, written)
-    as_text = repairs.as_text(desired_state, mcp, file, name, declared, server)
+    as_text = repairs.as_text(workspace, mcp, file, name, declared)
     mcp = evolve(mcp, expands_in=get_args(ServerPart)) if as_text else mcp
     named = {mcp.name: name} if mcp.name else {}
     value = named | native(workspace, mcp, server)
@@ -81,7 +77,7 @@ def render(
         if isinstance(written, dict) and not written.keys() & (mcp.sse or ()):
             value = {key: item for key, item in value.items() if key not in (mcp.sse or ())}
     if mcp.needs_args and server.command and not server.args:
-        value |= repairs.empty_args(desired_state, provider, file, resource)
+        value |= repairs.empty_args(workspace, file, resource)
     value = _overridden(mcp, server, value, server.override.get(provider.id, {}))
     for how in filter(None, (*paths.limits(workspace, mcp, declared, override, value), mcp.remark)):
         desired_state.differs("mcp", name, provider.id, how)
@@ -130,25 +126,6 @@ def _misread(mcp: Mcp, server: Server) -> Iterator[str]:
         if folder := FOLDER_VARIABLES.get(variable.name):
             meant = NamedFolder(folder)
             yield f"looks for {variable} in the environment; write {meant} for that folder"
-
-
-def _correction(
-    workspace: Workspace, mcp: Mcp, file: Path, name: str, declared: Server, now: Server
-) -> Correction:
-    """The first release wrote a path as it was declared, but for the user's relative command."""
-
-    def was_wrong(record: Recorded) -> bool:
-        try:
-            old, new = (_launch(workspace, mcp, server) for server in (declared, now))
-        except UnsupportedError:
-            return False
-        changed = {f"/{key}": digest(item) for key, item in old.items() if item != new.get(key)}
-        is_here = record.file in (workspace.label(file), str(file))
-        return is_here and bool(changed.items() & record.fields.items())
-
-    return Correction(
-        "mcp", name, "a path did not reach the same file from every folder", was_wrong
-    )
 
 
 def texts(server: Server) -> list[str]:

@@ -8,7 +8,6 @@ from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook, MemorySetup, Server
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
-from aletheia.providers.differences import Correction
 from aletheia.providers.kinds.hooks import rendering as hooks
 from aletheia.providers.kinds.mcp import rendering as servers
 from aletheia.providers.kinds.memory.marks import IGNORED, MARK, NAME
@@ -35,21 +34,8 @@ def render(desired_state: DesiredState, memory: MemorySetup) -> None:
         if provider.hooks and provider.hooks.files.of(desired_state.workspace):
             for desired in _hooks(desired_state, provider, provider.hooks, memory, chosen):
                 desired_state.add(desired)
-            if provider.memory.failure and not memory.team:
-                desired_state.corrections.append(_missed_failures(provider))
     if memory.team and chosen:
         _add_team_files(desired_state, chosen)
-
-
-def _missed_failures(provider: Provider) -> Correction:
-    event = provider.memory.failure
-    return Correction(
-        "hooks",
-        f"memory.{event.removesuffix('Failure')}",
-        f"a tool call that fails is sent as {event}, which memory did not listen to",
-        lambda record: provider.id in record.hosts,
-        mended_by=f"memory.{event}",
-    )
 
 
 def _flags(workspace: Workspace, memory: MemorySetup) -> list[str]:
@@ -92,10 +78,7 @@ def _hooks(
         native = {"event": event, "matcher": hooks.matcher(dialect, tools)}
         native |= hooks.shell_fields(workspace, dialect)
         hook = Hook(command=line, timeout=timeout, override={provider.id: native})
-        for desired in hooks.render(desired_state, provider, f"memory.{event}", hook):
-            released = f"{command_lines.line(workspace, words, 'powershell')}; exit 0 # {MARK}"
-            desired_state.corrections += hooks.wrong_shell(workspace, dialect, desired, released)
-            yield desired
+        yield from hooks.render(desired_state, provider, f"memory.{event}", hook)
 
 
 def _runs_too(workspace: Workspace, guest: Provider, owner: Provider) -> bool:

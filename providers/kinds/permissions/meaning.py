@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from aletheia.providers.declarations import Effect, Permission, Subject
-from aletheia.resources.patterns import deferred
 
 SUBJECTS: tuple[Subject, ...] = get_args(Subject)
 STRICTNESS: dict[Effect, int] = {"allow": 0, "ask": 1, "deny": 2}
 
-_SERVER = deferred(r"(?a)[\w.-]+(/[\w.-]+)?")
-_DOMAIN = deferred(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_SERVER = re.compile(r"(?a)[\w.-]+(/[\w.-]+)?")
+_DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _OPERATORS = ("&&", "||", "|", ";", "&", ">", ">>", "<")
 
 

@@ -71,7 +71,7 @@ def author(kind: str, workspace: Workspace, declared: Iterable[Provider], file: 
     if file.suffixes != [".md"] or re.search(
         r"/\.|/(opencode|kilo|crush)/", f"/{workspace.label(file)}"
     ):
-        candidates += hosts.may_own(workspace.label(file))  # importing them all is slow
+        candidates += hosts.IDS  # loading them all takes time
     dialects = [(p, d) for p in map(hosts.built_in, candidates) if (d := getattr(p, kind))]
     fitting = [(p, d) for p, d in dialects if file.name.endswith(d.endings)]
     for provider, dialect in fitting:

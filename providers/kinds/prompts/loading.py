@@ -1,5 +1,6 @@
 """Reading the files that an agent or a command names."""
 
+import re
 from typing import NamedTuple
 
 from attrs import asdict, frozen
@@ -9,9 +10,8 @@ from aletheia.providers.kinds.source import Source
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import prompt_file, shield
 from aletheia.resources.formats.prompt_file import PromptFile
-from aletheia.resources.patterns import deferred
 
-CONTROL = deferred("[\0\1]")
+CONTROL = re.compile("[\0\1]")
 #: Claude Code ignores these in a plugin's agent. In a copy they would give it more than it had,
 #: but for the mode `plan`, which only takes away.
 NOT_IN_PLUGINS = ("hooks", "mcpServers", "permissionMode")
@@ -23,7 +23,7 @@ class Version(NamedTuple):
     content: PromptFile
 
 
-@frozen(kw_only=True, slots=False, eq=False, repr=False)
+@frozen(kw_only=True)
 class LoadedPrompt(Agent):
     #: The entry's own under "", and that of each host whose `override` names another `file`.
     versions: dict[str, Version]

@@ -58,8 +58,9 @@ def dialect_of(workspace: Workspace, path: Path, folder: str) -> Rules | None:
         is_near = (
             not path.is_relative_to(workspace.source) or workspace.source == workspace.machine.home
         )
-    # Loading every host takes time, and most sources lie where none looks.
-    for provider in map(hosts.built_in, hosts.may_own(workspace.label(path)) if is_near else ()):
+    if not is_near:  # loading every host takes time, and most sources lie where none looks
+        return None
+    for provider in map(hosts.built_in, hosts.IDS):
         spec = files_of(workspace, provider, folder)
         if spec is None or is_own_file(path):
             continue

@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Final, Literal
 
-from attrs import asdict, evolve
+from attrs import asdict, evolve, frozen
 
 from aletheia.providers.declarations import Rule
 from aletheia.providers.dialects import Rules
@@ -12,7 +12,6 @@ from aletheia.providers.kinds.rules import host_files
 from aletheia.providers.kinds.source import Source
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import front_matter, markdown_format
-from aletheia.resources.models import frozen
 from aletheia.resources.values import Table, Value
 
 GLOB_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")

@@ -9,7 +9,6 @@ from attrs import evolve
 
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.rules import (
-    corrections,
     differences,
     layout,
     rule_text,
@@ -64,7 +63,6 @@ class _Rendering:
             differences.of_layout(desired_state, rules, chosen, self._sources.having, folder)
         for name, rule in self._rules.items():
             differences.of_text(desired_state, name, rule, self._scoped[name], self._copied(name))
-        corrections.add(desired_state, self._rules, self._layouts[""])
 
     def _at(self, folder: str) -> dict[str, LoadedRule]:
         """The rules of a folder. From the root, those of a folder are rules with a glob."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from attrs import evolve
+from attrs import astuple, evolve
 
 from aletheia.providers.desired import Desired, DesiredState, EntryError
 from aletheia.providers.dialects import Settings
@@ -75,7 +75,7 @@ class SettingKind(Kind[Table]):
         dialect = provider.settings
         if not (dialect and (file := provider.file(workspace, dialect.files))):
             return
-        others = {getattr(part, "key", ())[:1] for part in vars(provider).values()}
+        others = {getattr(part, "key", ())[:1] for part in astuple(provider, recurse=False)}
         with workspace.reading(file, dialect.entry.syntax) as document:
             for path, value in flatten(document.data).items():
                 if path[:1] not in others:

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY, Flaw, SkillReader
-from aletheia.providers.differences import Correction, Recorded
 from aletheia.providers.kinds import shell_lines
 from aletheia.providers.kinds.skills import limits
 from aletheia.providers.kinds.skills.loading import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import CAUSES, NAMES, SkillFile
-from aletheia.resources.values import Table, digest
+from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile
 
 #: The keys that change what a skill does, each with the value that changes nothing.
@@ -62,10 +60,6 @@ def contents(
                 desired_state.differs("skills", name, host, shell_lines.withheld(runner))
         if is_user_only and any(readers[host].policy_file for host in here):
             files[limits.POLICY_FILE] = limits.policy(files)
-        if content != original["content"]:
-            why = "a host would drop the skill" if flaws else "the model could start the skill"
-            was_wrong = partial(_has, desired_state, place, original["content"])
-            desired_state.corrections.append(Correction("skills", name, why, was_wrong))
     for host, reader in readers.items():
         seen = [folders[place] for place in hosts if host in hosts[place]]
         needs_key = is_user_only and host not in held
@@ -82,13 +76,6 @@ def _is_left(desired_state: DesiredState, source: SkillFile, place: Path) -> boo
         desired_state.workspace.data(place / "SKILL.md", WholeFile.syntax).get("content")
         == source.raw
     )
-
-
-def _has(desired_state: DesiredState, place: Path, content: bytes, record: Recorded) -> bool:
-    workspace = desired_state.workspace
-    path = Path(workspace.machine.expand(record.file) or record.file)
-    real = workspace.disk.real((workspace.project or workspace.source) / path)
-    return real == place / "SKILL.md" and digest(content) in record.fields.values()
 
 
 def _differences(

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from attrs import evolve
 
@@ -140,10 +139,3 @@ def _cost(
         sum(len(got[host]) for host in hosts),
         sum(placement.rank(view, places) for view in audience),
     )
-
-
-class Bundle(NamedTuple):
-    """A `LoadedSkill`'s folder and files, as the first release's `providers.desire` takes them."""
-
-    source: Path | None
-    files: Mapping[str, Table]
