@@ -72,17 +72,24 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
 
     existing = ExistingFiles(safe, frozenset(), frozenset())
     chosen = placement.choose(existing, audience, cost)
+    # A host whose commands only the user starts must not lose that to another host's skill.
+    dialects = (placer.hosts[host].dialect for host in welcome if _loads(views.get(host), chosen))
+    is_guarded = any(not each.as_skill and starting.is_user_only({}, each) for each in dialects)
     for host in views:
         if folder := next((folder for folder in folders[host] if real(folder) in chosen), None):
             file = folder / called / "SKILL.md"
             where = workspace.label(file.parent)
             if host in welcome:
-                copies[host] = _skill(placer, name, entry, host, file)
+                copies[host] = _skill(placer, name, entry, host, file, is_guarded=is_guarded)
             elif host in copies:
                 both = f"{workspace.label(copies[host].file)} and {where}"
                 reach.repeated(state, "commands", [name], host, both)
             elif not entry.is_for(host):
                 reach.unwanted(state, "commands", [name], host, where)
+
+
+def _loads(view: HostView | None, places: frozenset[Path]) -> bool:
+    return bool(view and view.loads(places))
 
 
 def _has_own(entry: LoadedPrompt, host: str) -> bool:
@@ -124,7 +131,9 @@ def _is_taken(placer: Placer, name: str, views: Sequence[HostView]) -> bool:
     )
 
 
-def _skill(placer: Placer, name: str, entry: LoadedPrompt, host: str, file: Path) -> HostCopy:
+def _skill(
+    placer: Placer, name: str, entry: LoadedPrompt, host: str, file: Path, *, is_guarded: bool
+) -> HostCopy:
     meant, called = starting.marked(placer.meant(entry, host), entry, host, SKILL), file.parent.name
     description = meant.description[:MAX_DESCRIPTION]
     content, differences = meaning.written(meant._replace(description=description), called, SKILL)
@@ -137,6 +146,8 @@ def _skill(placer: Placer, name: str, entry: LoadedPrompt, host: str, file: Path
         placer.desired_state.add(Desired("commands", name, (host,), policy, WholeFile(()), value))
     elif content.keys.get(USER_ONLY) is True and USER_ONLY not in reader.knows:
         differences.append("may let the model start it, although only the user should")
+    if is_guarded:
+        content = content._replace(keys=content.keys | {USER_ONLY: True})
     how = "gets it as a skill"
     if called == f"{name}-command":
         how += ", with `-command` after its name, since another skill has that name"
