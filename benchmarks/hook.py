@@ -30,7 +30,7 @@ def time_case(install, event, fields):
 
 def main():
     worst = 0
-    with measure.installed(dependencies=False) as install:
+    with measure.installed() as install:
         folder = install.home / ".aletheia"
         (install.project / ".git/HEAD").touch()  # so that the hook has a mark to read
         synthetic.fill(folder, [install.project], ROWS)
@@ -39,7 +39,7 @@ def main():
             print(f"{name}: {timing}")
             worst = max(worst, timing.ratio if event != "SessionStart" else 0)
         stored = status(str(folder)).rows - ROWS
-    if stored != RUNS * (len(CASES) - 1):
+    if stored != measure.rounds(RUNS) * (len(CASES) - 1):
         sys.exit(f"The hooks stored {stored} rows, so the times mean nothing.")
     return worst > TARGET
 

@@ -1,6 +1,7 @@
 """Timing a command against the start-up of bare Python, in an install such as a user has."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import statistics
@@ -14,11 +15,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+#: Kept between benchmarks, since installing takes longer than most of them.
+VENV = REPOSITORY / "build/bench"
+#: Where Node and the peers are.
+PEERS = [
+    REPOSITORY / "build" / folder
+    for folder in ("hosts/node/bin", "peers/node_modules/.bin", "peers/venv/bin")
+]
+
+
+def rounds(usual):
+    """How often to repeat a measurement. `ROUNDS=3` in the environment sets that for all."""
+    return int(os.environ.get("ROUNDS") or usual)
 
 
 @dataclass(frozen=True)
 class Install:
-    """A scratch venv with the built wheel, beside a throw-away home and project."""
+    """A venv with the built wheel, beside a throw-away home and project."""
 
     root: Path
 
@@ -40,7 +53,7 @@ class Install:
         return env | {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
 
     def program(self, name):
-        return str(self.root / "venv" / ("Scripts" if os.name == "nt" else "bin") / name)
+        return str(VENV / ("Scripts" if os.name == "nt" else "bin") / name)
 
     def run(self, argv, stdin=b""):
         """The wall time in seconds, and the output."""
@@ -54,13 +67,13 @@ class Install:
         """Make the next command a first run, which also has to write its entry."""
         shutil.rmtree(self.home / ".aletheia/cache", ignore_errors=True)
 
-    def time(self, argv, stdin=lambda _run: b"", runs=101, *, first=False):
+    def time(self, argv, stdin=lambda _run: b"", runs=41, *, first=False):
         """Time a command. `stdin` gives the input of each run, by its number.
 
         It takes turns with `python -c pass`, so that a busy machine slows both alike.
         """
         bare, timed = [], []
-        for number in range(runs):
+        for number in range(rounds(runs)):
             if first:
                 self.clear_cache()
             bare.append(self.run([self.python, "-c", "pass"])[0])
@@ -85,7 +98,7 @@ class Timing:
 
 
 @contextlib.contextmanager
-def installed(*, dependencies=True):
+def installed():
     """An editable install will not do: its import finder doubles Python's own start-up.
 
     Nor has the venv pip or setuptools, whose `.pth` file would flatter every ratio too.
@@ -94,10 +107,14 @@ def installed(*, dependencies=True):
         install = Install(Path(scratch).resolve())
         install.home.mkdir()
         (install.project / ".git").mkdir(parents=True)
-        venv.create(install.root / "venv", symlinks=os.name != "nt")
-        pip = [sys.executable, "-m", "pip", "--python", install.python, "install", "--quiet"]
-        flags = ["--disable-pip-version-check", *([] if dependencies else ["--no-deps"])]
-        subprocess.run([*pip, *flags, _sources(install.root / "sources")], check=True)
+        sources, stamp = _sources(install.root / "sources"), VENV / "sources.sha256"
+        digest = _digest(sources)
+        if not stamp.exists() or stamp.read_text() != digest:
+            stamp.unlink(missing_ok=True)
+            venv.create(VENV, symlinks=os.name != "nt")
+            pip = [sys.executable, "-m", "pip", "--python", install.python, "install", "--quiet"]
+            subprocess.run([*pip, "--disable-pip-version-check", sources], check=True)
+            stamp.write_text(digest)
         yield install
 
 
@@ -105,10 +122,32 @@ def _sources(copy):
     """Built from a copy, so that no stale file in `build/` gets into the wheel."""
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))
     for folder in project["tool"]["setuptools"]["package-dir"].values():
-        shutil.copytree(REPOSITORY / folder, copy / folder)
+        shutil.copytree(
+            REPOSITORY / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(REPOSITORY / name, copy)
     return copy
+
+
+def _digest(folder):
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            digest.update(bytes(path.relative_to(folder)) + path.read_bytes())
+    return digest.hexdigest()
+
+
+def go_offline():
+    """Start this benchmark again with no network, so that no peer calls home."""
+    if "BENCHMARK_IS_OFFLINE" in os.environ:
+        return
+    with installed():  # while pip still has the network
+        os.environ["BENCHMARK_IS_OFFLINE"] = "1"
+    unshare = ["unshare", "--net"]
+    if os.geteuid():
+        unshare.append("--map-root-user")
+    os.execvp("unshare", [*unshare, sys.executable, *sys.orig_argv[1:]])
 
 
 def percentile(values, share):

@@ -24,7 +24,7 @@ def remember(box, chance, number, scope):
 
 def main():
     chance, worst = random.Random(0), 0
-    with measure.installed(dependencies=False) as install:
+    with measure.installed() as install:
         box = Sandbox(install.root)
         for number in range(2000):
             shape = ("src/m{}/**", "src/m{}/**/*.ts", "src/**/m{}.{{ts,tsx}}")[number % 3]

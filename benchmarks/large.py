@@ -1,0 +1,178 @@
+"""Aletheia beside rulesync: giving a large Claude Code setup to Codex, Cursor and Copilot.
+
+With no argument, the setup is that of `large_setup`. Any arguments are folders of repositories.
+"""
+
+import json
+import os
+import re
+import resource
+import shutil
+import statistics
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks import large_setup, measure
+from tests.sandbox import Sandbox
+
+#: How many times as long rulesync must take.
+TARGETS = {"import": 2, "first apply": 3, "apply after one edit": 4, "check": 6}
+_FEATURES = "--features rules,mcp,subagents,commands,skills,hooks,permissions"
+_GENERATE = f"rulesync generate --targets claudecode,codexcli,cursor,copilotcli {_FEATURES}"
+TOOLS = {
+    "aletheia": {
+        "import": f"aletheia {large_setup.IMPORT}",
+        "apply": "aletheia apply --yes",
+        "check": "aletheia verify",
+        "agents": ".claude/agents",
+    },
+    "rulesync": {
+        "import": f"rulesync import --targets claudecode {_FEATURES}",
+        "apply": _GENERATE,
+        "check": f"{_GENERATE} --check",
+        "agents": ".rulesync/subagents",
+    },
+}
+EDIT = "This sentence was added later."
+
+
+def timed(box, line):
+    """The wall time and the CPU time of a command that finds no cache."""
+    shutil.rmtree(box.path("~/.aletheia/cache"), ignore_errors=True)
+    start, cpu = time.perf_counter(), _cpu_of_children()
+    box.spawn(command=line.split())
+    return time.perf_counter() - start, _cpu_of_children() - cpu
+
+
+def _cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def text_in(box, *places):
+    """The names and the text of the files at these places."""
+    paths = [path for place in map(box.path, places) for path in (place, *place.rglob("*"))]
+    files = (path for path in paths if path.is_file())
+    return "\n".join(f"{file}\n{file.read_text(errors='replace')}" for file in files)
+
+
+def agents(box):
+    """The name of each of Claude Code's agents, by its file."""
+    folder, names = box.path(".claude/agents"), {}
+    for file in sorted(folder.rglob("*.md")):
+        if found := re.match(r"---\n(?:.*\n)*?name: *[\"']?([\w-]+)", file.read_text()):
+            names[file.relative_to(folder)] = found[1]
+    return names
+
+
+def expected(box):
+    """For each kind, the words that show its items, and where they must arrive."""
+    servers = box.data(".mcp.json")["mcpServers"] if box.path(".mcp.json").exists() else {}
+    skills = [file.parent.name for file in box.project.glob(".claude/skills/*/SKILL.md")]
+    commands = [file.stem for file in box.project.glob(".claude/commands/**/*.md")]
+    return {
+        "agents": (list(agents(box).values()), [".codex/agents"]),
+        "skills": (skills, [".codex/skills", ".agents/skills"]),
+        "commands": (commands, [".cursor/commands", ".agents/skills"]),
+        "servers": (list(servers), [".codex/config.toml"]),
+    }
+
+
+def expected_of_large_setup(box):
+    def numbered(word, count):
+        return [f"{word}{n}" for n in range(count)]
+
+    size = large_setup.SIZE
+    return expected(box) | {
+        "rules": (numbered("area", size["rules"]), [".cursor/rules"]),
+        "hooks": (numbered("hook-", size["hooks"]), [".codex/hooks.json"]),
+        "permissions": (numbered("program", size["permissions"] * 4 // 5), [".cursor/cli.json"]),
+    }
+
+
+def require_arrival(box, tool, wanted, share):
+    counts = {}
+    for kind, (words, places) in wanted.items():
+        text = text_in(box, *places)
+        arrived = sum(bool(re.search(rf"{re.escape(word)}\b", text)) for word in words)
+        counts[kind] = f"{arrived} of {len(words)}"
+        if arrived < share * len(words):
+            sys.exit(f"{tool} carried over {counts[kind]} {kind}, so its time means nothing.")
+    if not text_in(box, ".github/hooks", ".github/agents") and "hooks" in wanted:
+        sys.exit(f"{tool} gave Copilot nothing, so its time means nothing.")
+    print(f"  {tool} carried over {json.dumps(counts)}", flush=True)
+
+
+def compare(install, source, wanted, share):
+    """In each round, each tool gets a fresh clone, and the two take turns at every task."""
+    times, edited = defaultdict(list), next(iter(agents(source)))
+    for number in range(measure.rounds(5)):
+        boxes = {tool: clone(install, source, tool) for tool in TOOLS}
+        turns = list(boxes.items())
+        if number % 2:
+            turns.reverse()
+        for task, verb in (("import", "import"), ("first apply", "apply")):
+            for tool, box in turns:
+                times[task, tool].append(timed(box, TOOLS[tool][verb]))
+        for tool, box in turns:
+            file = f"{TOOLS[tool]['agents']}/{edited}"
+            box.write(file, f"{box.read(file)}\n{EDIT}\n")
+            if not number:
+                require_arrival(box, tool, wanted, share)
+                box.spawn(command=TOOLS[tool]["check"].split(), status=1)  # it sees the edit
+            times["apply after one edit", tool].append(timed(box, TOOLS[tool]["apply"]))
+            assert EDIT in text_in(box, ".codex/agents"), f"{tool} did not carry the edit over"
+        for tool, box in turns:
+            times["check", tool].append(timed(box, TOOLS[tool]["check"]))
+    return report(times)
+
+
+def clone(install, source, tool):
+    shutil.rmtree(install.root / tool, ignore_errors=True)
+    box = Sandbox(install.root / tool)
+    folders = [Path(install.python).parent, *measure.PEERS, os.defpath]
+    box.env["PATH"] = os.pathsep.join(map(str, folders))
+    box.path(".git").rmdir()
+    box.spawn("clone", "--quiet", source.project, ".", command=["git"])
+    return box
+
+
+def report(times):
+    missed = False
+    for task, target in TARGETS.items():
+        ours, our_cpu = map(statistics.median, zip(*times[task, "aletheia"], strict=True))
+        theirs, their_cpu = map(statistics.median, zip(*times[task, "rulesync"], strict=True))
+        print(
+            f"  {task}: {theirs / ours:.1f} times (at least {target}; {theirs:.2f} s against "
+            f"{ours:.2f} s; CPU {their_cpu:.2f} s against {our_cpu:.2f} s)",
+            flush=True,
+        )
+        missed |= theirs / ours < target
+    return missed
+
+
+def main(*repositories):
+    measure.go_offline()
+    missed = False
+    with measure.installed() as install:
+        if not repositories:
+            print("the large setup:")
+            source = Sandbox(install.root / "source")
+            large_setup.lay(source)
+            return compare(install, source, expected_of_large_setup(source), share=1)
+        for number, repository in enumerate(map(Path, repositories)):
+            print(f"{repository.name}:")
+            source = Sandbox(install.root / f"source-{number}")
+            ignore = shutil.ignore_patterns(".git")
+            shutil.copytree(
+                repository, source.project, symlinks=True, ignore=ignore, dirs_exist_ok=True
+            )
+            large_setup.commit(source)
+            missed |= compare(install, source, expected(source), share=0.9)
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
