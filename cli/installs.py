@@ -49,11 +49,11 @@ def _steps(plan: Plan, *, leaving: bool) -> Iterator[Line]:
             continue
         standing = "" if leaving else f" \u2014 {host.capability}, {host.evidence.level}"
         yield paint("bold", f"{host.title} ({host.id})"), standing
-        for state, kind, file, names in installing.steps(plan, host.id, leaving=leaving):
+        for step in installing.steps(plan, host.id, leaving=leaving):
             yield (
                 "  ",
-                paint(_COLOURS[state], f"{state:<6}"),
-                f" {kind:<8} {file}  ({', '.join(names)})",
+                paint(_COLOURS[step.state], f"{step.state:<6}"),
+                f" {step.kind:<8} {step.file}  ({', '.join(step.names)})",
             )
         yield from (f"  note   {note}" for note in host.notes if not leaving)
     for file in dict.fromkeys(change.file for change in plan.amendments):

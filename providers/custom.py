@@ -36,8 +36,8 @@ def provider(host: str, custom: CustomHost, dialect: Provider) -> Provider:
         agents=_prompts(dialect.agents, custom.agents),
         commands=_prompts(dialect.commands, custom.commands),
         skill_reader=dialect.skill_reader,
-        permissions=dialect.permissions._replace(files=_files(custom.permissions), guarded=()),
-        settings=settings._replace(files=_files(custom.settings)) if settings else None,
+        permissions=evolve(dialect.permissions, files=_files(custom.permissions), guarded=()),
+        settings=evolve(settings, files=_files(custom.settings)) if settings else None,
     )
 
 

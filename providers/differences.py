@@ -1,9 +1,12 @@
 """Where a host does not do with an entry what the entry says."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from attrs import frozen
 
 
-class Difference(NamedTuple):
+@frozen
+class Difference:
     kind: str
     name: str
     host: str
@@ -12,6 +15,10 @@ class Difference(NamedTuple):
     detail: str
     #: The warning that says the same, if it is worth one.
     warning: str = ""
+
+    @property
+    def entry(self) -> tuple[str, str]:
+        return self.kind, self.name
 
     @property
     def title(self) -> str:

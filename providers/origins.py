@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.values import ABSENT, Field, KeyPath, Table, flatten, lookup
 
 
-class Included(NamedTuple):
+@frozen
+class Included:
     """The source of an `[include.*]`, as it lies on the disk."""
 
     #: That of an include in a source has the names before it, as in `baseline/review`.
@@ -28,7 +30,8 @@ class Included(NamedTuple):
     left_out: tuple[str, ...] = ()
 
 
-class Layer(NamedTuple):
+@frozen
+class Layer:
     """The tables that one file or one source gives."""
 
     data: Table
@@ -40,7 +43,8 @@ class Layer(NamedTuple):
     source: Included | None = None
 
 
-class Origin(NamedTuple):
+@frozen
+class Origin:
     """The layer that declares an entry, and then those that change it."""
 
     #: The keys of the entry's table, such as `("mcp", "notes")`.

@@ -1,7 +1,9 @@
 """How a host spells permissions. The code for each `form` is in `kinds/permissions/`."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from attrs import Factory, frozen
 
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.dialects import Files
@@ -23,7 +25,8 @@ ROOT_ONLY: Mapping[str, str] = dict.fromkeys(
 )
 
 
-class Permissions(NamedTuple):
+@frozen
+class Permissions:
     """The defaults are those of a host that has no rules of its own."""
 
     #: - `lists`: a list for each effect, and the strictest match wins.
@@ -47,14 +50,14 @@ class Permissions(NamedTuple):
     #: For `lists`: what stands between a command and a pattern for its arguments, if anything.
     arguments: str = ""
     #: For `tables`: a rule with `{text}` or `{regex}` for its words. It or `key` has `{effect}`.
-    template: Table = {}  # noqa: RUF012 - never changed
+    template: Table = Factory(dict)
     member: type[Member] = JsonMember
     #: For `tables`: the first match wins, and not the strictest.
     first_wins: bool = False
     #: The characters that mean something to it in a command, and that it cannot escape.
     special: str = "*"
     #: What it demands of the file beside the rules.
-    header: Table = {}  # noqa: RUF012 - never changed
+    header: Table = Factory(dict)
     #: The subjects that a hook can deny where the host has no rule.
     guarded: tuple[Subject, ...] = ()
     #: Its hooks can have it ask the user.

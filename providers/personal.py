@@ -29,9 +29,9 @@ def provider(team: Provider, root: Path, repository: Path) -> Provider:
     own, settings = team.personal, team.settings
     permissions, hooks = team.permissions, _hooks(team)
     if settings and own.settings and permissions.files is settings.files:
-        permissions = permissions._replace(files=_files(own.settings, settings.files))
+        permissions = evolve(permissions, files=_files(own.settings, settings.files))
     elif own.permissions and permissions.files:
-        permissions = permissions._replace(files=_files(own.permissions, permissions.files))
+        permissions = evolve(permissions, files=_files(own.permissions, permissions.files))
     elif permissions.form or not hooks:
         permissions = Permissions()
     moved = own.settings and settings
@@ -41,7 +41,7 @@ def provider(team: Provider, root: Path, repository: Path) -> Provider:
         hooks=hooks,
         rules=_rules(team),
         permissions=permissions,
-        settings=moved._replace(files=_files(own.settings, moved.files)) if moved else None,
+        settings=evolve(moved, files=_files(own.settings, moved.files)) if moved else None,
     )
 
 
@@ -118,7 +118,7 @@ def having(
     ours = {workspace.disk.real(root / team.personal.rules) for team in teams}
     for files in levels.values():
         existing = files.existing
-        files.existing = existing._replace(present=existing.present | (existing.current - ours))
+        files.existing = evolve(existing, present=existing.present | (existing.current - ours))
     return Sources(DesiredState(workspace, teams), native, levels).readers
 
 

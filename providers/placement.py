@@ -9,10 +9,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, S
 from itertools import combinations
 from operator import sub
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from attrs import evolve, frozen
 
 
-class HostView(NamedTuple):
+@frozen
+class HostView:
     """One host's view of the files."""
 
     host: str
@@ -33,7 +36,8 @@ class HostView(NamedTuple):
         return list(dict.fromkeys([*self.places, *self.reads, *hiders]))
 
 
-class ExistingFiles(NamedTuple):
+@frozen
+class ExistingFiles:
     """What is there before the choice."""
 
     views: Sequence[HostView]
@@ -96,7 +100,8 @@ def _filled(
     return frozenset(files)
 
 
-class _Score(NamedTuple):
+@frozen(order=True)
+class _Score:
     """Of a partial choice. Ties fall as among combinations: to fewer, then to earlier places."""
 
     cost: tuple[int, ...]
@@ -143,7 +148,7 @@ class _Sweep:
             for state, score in options:
                 if len(best) < _WIDTH:
                     best.setdefault(state, score)
-        scores = sorted(best.values(), key=lambda score: score[1:])
+        scores = sorted(best.values(), key=lambda score: (score.size, score.left_out))
         found = [[p for p in self._entangled if not s.left_out & self._bits[p]] for s in scores]
         return found or [[]]
 
@@ -175,7 +180,7 @@ class _Sweep:
             [view], self._ground.present & concerns, self._ground.current & concerns
         )
         files = _filled(narrowed, audience, self._entangled, chosen & concerns)
-        files_alone = self._cost(narrowed._replace(views=()), (), files)
+        files_alone = self._cost(evolve(narrowed, views=()), (), files)
         return files, tuple(map(sub, self._cost(narrowed, audience, files), files_alone))
 
     def _price(self, files: frozenset[Path]) -> tuple[int, ...]:

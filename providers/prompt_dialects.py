@@ -1,14 +1,17 @@
 """How a host spells agents and commands. Both are a file with some keys and a prompt."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from attrs import Factory, evolve, frozen
 
 from aletheia.providers.dialects import Marks
 from aletheia.resources.values import Table
 from aletheia.runtime import markdown
 
 
-class Syntax(NamedTuple):
+@frozen
+class Syntax:
     """The placeholders in a prompt. `%s` stands for a number, a command or a path."""
 
     #: For each of `all` the arguments, the `nth`, `shell` output and a `file`'s content that the
@@ -61,7 +64,8 @@ PLAIN = Syntax({"all": ("", ARGUMENTS[1])})
 TEMPLATE = Syntax(gaps=r"(?<=\$)(?=\\*\{\w+\})")
 
 
-class Tools(NamedTuple):
+@frozen
+class Tools:
     """How an agent's tools are limited.
 
     A tool is described by its abilities, with spaces between. `kinds/agents/limits.py` lists them.
@@ -85,12 +89,13 @@ class Tools(NamedTuple):
     read_only: object = True
     is_enforced: bool = True
     #: The keys that make an agent read-only, whatever its tools are.
-    planning: Marks = {}  # noqa: RUF012 - never changed
+    planning: Marks = Factory(dict)
     #: The keys that take the shell away.
-    no_shell: Table = {}  # noqa: RUF012 - never changed
+    no_shell: Table = Factory(dict)
 
 
-class Prompts(NamedTuple):
+@frozen
+class Prompts:
     """A host's dialect for agents, or for commands."""
 
     #: Its own folders in both scopes. The first in each scope gets the copies.
@@ -108,7 +113,7 @@ class Prompts(NamedTuple):
     #: It does not load a file that lacks one of these.
     needs: tuple[str, ...] = ()
     #: Keys that every copy has.
-    fixed: Table = {}  # noqa: RUF012 - never changed
+    fixed: Table = Factory(dict)
     #: A pattern for the names that it accepts.
     names: str = ".+"
     #: It does not load a prompt with fewer characters.
@@ -116,7 +121,7 @@ class Prompts(NamedTuple):
     syntax: Syntax = Syntax()
     tools: Tools = Tools("switch", "")
     #: The keys that limit an entry, or switch it off, in a way that no other host can be told.
-    limits: Marks = {}  # noqa: RUF012 - never changed
+    limits: Marks = Factory(dict)
     #: The key with the tools that a command may use unasked, its own shell lines included.
     allowed_by: str = ""
     #: It gets a command as a skill. Files that are in its folders already can still be sources.
@@ -133,7 +138,7 @@ class Prompts(NamedTuple):
     like: object = None
 
     def moved(self, *folders: str) -> "Prompts":
-        return self._replace(folders=folders, also=(), acknowledged_in="", like=self.like or self)
+        return evolve(self, folders=folders, also=(), acknowledged_in="", like=self.like or self)
 
 
 AS_SKILL = Prompts(as_skill=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import Factory, astuple, frozen
 
@@ -29,7 +29,8 @@ from aletheia.resources.resource import Resource
 _SCOPES = ("project", "user")
 
 
-class Evidence(NamedTuple):
+@frozen
+class Evidence:
     """What shows that the host loads what we write. A test holds each claim to the host suite."""
 
     level: Literal["tested-on-real-install", "mcp-verified", "from-docs-only"] = "from-docs-only"
@@ -37,7 +38,8 @@ class Evidence(NamedTuple):
     date: str = "2026-12-25"
 
 
-class Since(NamedTuple):
+@frozen
+class Since:
     """The first version of a host that has a feature."""
 
     version: str
@@ -47,7 +49,8 @@ class Since(NamedTuple):
     file: str = ""
 
 
-class Vacated(NamedTuple):
+@frozen
+class Vacated:
     """A file or folder in the home where the first release should not have written."""
 
     path: str

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+from attrs import frozen
 
 if TYPE_CHECKING:
     from aletheia.providers.declarations import Entry
@@ -13,7 +15,8 @@ FOLDERS = ("project", "home", "source")
 _OPENING = re.compile(rf"\$\{{(?:dir:({'|'.join(FOLDERS)})\}}|([A-Za-z_]\w*+)(\}}|:-))", re.ASCII)
 
 
-class Variable(NamedTuple):
+@frozen
+class Variable:
     name: str
     default: str | None = None
 
@@ -21,7 +24,8 @@ class Variable(NamedTuple):
         return f"${{{self.name}{'' if self.default is None else ':-' + self.default}}}"
 
 
-class NamedFolder(NamedTuple):
+@frozen
+class NamedFolder:
     #: One of `FOLDERS`.
     name: str
 

@@ -23,12 +23,28 @@ def is_anchored(template: str) -> bool:
     return bool(re.match(r"[~$/\\]|\{dir\}|\w+:", template))
 
 
+class Snapshot(Protocol):
+    """A file's real path, and its bytes if it is there."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def raw(self) -> bytes | None: ...
+
+
+class Sharing(Protocol):
+    """The paths that git ignores, and those that it would commit."""
+
+    @property
+    def ignored(self) -> set[Path]: ...
+    @property
+    def committed(self) -> set[Path]: ...
+
+
 class IgnoreRules(Protocol):
     """What providers may ask of git's rules."""
 
-    def sharing(self, paths: Iterable[Path]) -> tuple[set[Path], set[Path]]:
-        """Those that git ignores, and those that it would commit."""
-
+    def sharing(self, paths: Iterable[Path]) -> Sharing: ...
     def names_in(self, folder: Path, project: Path | None) -> set[str]: ...
 
 
@@ -45,9 +61,7 @@ class Disk(Protocol):
     def survey(self, folder: Path, *names: str) -> tuple[list[str], list[str]]: ...
     def mode(self, path: Path) -> int: ...
     def package_data(self, name: str) -> bytes: ...
-    def snapshot(self, path: Path) -> tuple[Path, bytes | None, object]:
-        """A file's real path, and its bytes if it is there."""
-
+    def snapshot(self, path: Path) -> Snapshot: ...
     def glob(self, folder: Path, pattern: str) -> Iterable[Path]: ...
     def which(self, program: str, search_path: str) -> str | None: ...
     def repository_of(self, folder: Path) -> Path | None: ...
@@ -89,11 +103,13 @@ class Workspace:
 
     def ignored(self, paths: Iterable[Path]) -> set[Path]:
         """Those that git ignores. A tracked file is not ignored. Ask about many at once."""
-        return self._sharing(list(paths))[0]
+        sharing = self._sharing(list(paths))
+        return sharing.ignored if sharing else set()
 
     def committed(self, paths: Iterable[Path]) -> set[Path]:
         """Those that git tracks or would add, whether they are there yet or not."""
-        return self._sharing(list(paths))[1]
+        sharing = self._sharing(list(paths))
+        return sharing.committed if sharing else set()
 
     def ignored_in(self, folder: Path) -> set[str]:
         """The names in a folder that git ignores, with `.` if it ignores the folder as a whole."""
@@ -111,9 +127,9 @@ class Workspace:
         is_dangling = real != self.disk.real(path.parent) / path.name and not self.disk.exists(real)
         return is_dangling and bool(self.ignored([real, real / "file"]))
 
-    def _sharing(self, paths: list[Path]) -> tuple[set[Path], set[Path]]:
+    def _sharing(self, paths: list[Path]) -> Sharing | None:
         rules = self._ignore_rules() if paths else None
-        return rules.sharing(paths) if rules else (set(), set())
+        return rules.sharing(paths) if rules else None
 
     def _ignore_rules(self) -> IgnoreRules | None:
         if "git" not in self.expanded:

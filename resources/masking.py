@@ -54,8 +54,9 @@ def scrub_file(text: str) -> str:
     if re.search(r"(?i)env|headers", text):
         from aletheia.resources import variable_tables
 
-        for name, start, end in variable_tables.in_text(text):
-            if start < end and _is_hidden(name, text[start:end].strip("\"' "), strict=True):
+        for named in variable_tables.in_text(text):
+            start, end = named.start, named.end
+            if start < end and _is_hidden(named.name, text[start:end].strip("\"' "), strict=True):
                 spans.append((start, end, ""))
     return scanner.hide(text, spans)
 

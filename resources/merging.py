@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
+
+from attrs import frozen
 
 from aletheia.resources.formats.text import by_whole_lines, newline_of
 from aletheia.resources.values import digest
@@ -16,7 +18,8 @@ class OverlapError(Exception):
     """The edit is in a part of the copy that the original does not have in that form."""
 
 
-class Hunk(NamedTuple):
+@frozen
+class Hunk:
     """`items` take the place of those from `start` up to `end`."""
 
     start: int
@@ -56,7 +59,7 @@ def carried(
     sides = [(hunk, True) for hunk in hunks(copy, edited, key)]
     sides += [(hunk, False) for hunk in hunks(copy, original, key)]
     # What only the original has, such as front matter, stays at the outer ends.
-    sides.sort(key=lambda side: (*side[0][:2], side[1] == (side[0].start == 0)))
+    sides.sort(key=lambda side: (side[0].start, side[0].end, side[1] == (side[0].start == 0)))
     groups: list[list[tuple[Hunk, bool]]] = []
     for side in sides:
         if not groups or side[0].start >= max(hunk.end for hunk, _ in groups[-1]):

@@ -33,15 +33,15 @@ def revised(document: Document, path: KeyPath, value: Value) -> Document:
 def _revised_list(
     document: Document, path: KeyPath, old: list[Value], new: list[Value]
 ) -> Document:
-    for start, end, items in reversed(list(merging.hunks(old, new))):
-        for position, item in zip(range(start, end), items, strict=False):
+    for hunk in reversed(list(merging.hunks(old, new))):
+        for position, item in zip(range(hunk.start, hunk.end), hunk.items, strict=False):
             document = revised(document, (*path, position), item)
         document = document.edited(
-            [Edit("drop", (*path, n)) for n in range(start + len(items), end)]
+            [Edit("drop", (*path, n)) for n in range(hunk.start + len(hunk.items), hunk.end)]
         )
-        for item in reversed(items[end - start :]):
+        for item in reversed(hunk.items[hunk.end - hunk.start :]):
             last = len(lookup(document.data, path))
             document = document.edited([Edit("append", path, item)])
-            if end < last:
-                document = member.moved(document, tuple(map(str, path)), {last: end})
+            if hunk.end < last:
+                document = member.moved(document, tuple(map(str, path)), {last: hunk.end})
     return document

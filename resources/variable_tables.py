@@ -5,7 +5,8 @@ An agent's file is shown as lines of text, and `sh` gets a server's variables as
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 _TABLE = r"(?:envs?|environment|(?:http_)?headers|[a-z]++(?:Env|Environment|Headers))"
 _OPENING = rf"""(?<![\w-]){_TABLE}["']?[ \t]*+[:=][ \t]*+(?:&\S++[ \t]*+)?"""
@@ -19,7 +20,8 @@ _IN_BRACKETS = (
 )
 
 
-class NamedValue(NamedTuple):
+@frozen
+class NamedValue:
     name: str
     start: int
     end: int

@@ -3,13 +3,16 @@
 import secrets
 import threading
 from collections.abc import Mapping
-from typing import Final, NamedTuple
+from typing import Final
+
+from attrs import frozen
 
 KEY: Final = "notice"
 _KEPT: Final = 50
 
 
-class Notice(NamedTuple):
+@frozen
+class Notice:
     text: str
     #: `good`, `warn` or `bad`.
     tone: str = "good"

@@ -5,8 +5,8 @@ A rule's fields are `text:NAME`, and `seen:NAME` for the version that the page w
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from attrs import frozen
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -18,7 +18,8 @@ from aletheia.server.notices import Notice
 from aletheia.server.web import form, go_on, machine_of, notice_of, page, paged
 
 
-class Editor(NamedTuple):
+@frozen
+class Editor:
     name: str
     rule: Rule
     #: What was typed and is not saved, if anything.

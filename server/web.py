@@ -7,9 +7,10 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import Any, Final, Generic, NamedTuple, TypeVar
+from typing import Any, Final, Generic, TypeVar
 from urllib.parse import urlencode
 
+from attrs import frozen
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -108,7 +109,8 @@ def number(request: Request, key: str, default: int, most: int = 10**9) -> int:
     return int(text)
 
 
-class Slice(NamedTuple, Generic[T]):
+@frozen
+class Slice(Generic[T]):
     """One page of a list that is in hand."""
 
     items: Sequence[T]

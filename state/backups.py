@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
+
+from attrs import frozen
 
 from aletheia.state import disk, inputs
 from aletheia.state.keys import Key
@@ -16,7 +18,8 @@ def stamp(backup: Path) -> str:
     return backup.name.rpartition(MARK)[2]
 
 
-class Backups(NamedTuple):
+@frozen
+class Backups:
     """Those of one scope. `key` is None for the user's."""
 
     data_folder: Path

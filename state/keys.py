@@ -9,7 +9,7 @@ import json
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
 from attrs import asdict, frozen
 
@@ -36,7 +36,8 @@ class KnownProject:
     folder: str
 
 
-class Key(NamedTuple):
+@frozen
+class Key:
     root: Path
     name: str
     #: The paths that the project had before this one.

@@ -5,7 +5,9 @@ import stat
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from attrs import frozen
 
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
@@ -22,7 +24,8 @@ _PAUSE = 0.15
 _JUST_NOW = 2.0
 
 
-class Snapshot(NamedTuple):
+@frozen
+class Snapshot:
     """A file as it was read. `raw` and `status` are None if it was not there."""
 
     path: Path
@@ -136,10 +139,11 @@ class Reader:
         return list(self._snapshots.values())
 
     def document(self, path: Path, syntax: str) -> Document:
-        real, raw, status = self.snapshot(path)
+        found = self.snapshot(path)
+        real, status = found.path, found.status
         if (real, syntax) not in self._documents:
             runs = bool(status and answers.mode_of(status) & stat.S_IXUSR)
-            self._documents[real, syntax] = Document.load(syntax, raw, executable=runs)
+            self._documents[real, syntax] = Document.load(syntax, found.raw, executable=runs)
         return self._documents[real, syntax]
 
     def snapshot(self, path: Path) -> Snapshot:
@@ -163,7 +167,8 @@ class Reader:
 
     def settled(self, path: Path, *, expected: bool) -> Snapshot:
         """A snapshot, but not of the moment when a host has emptied its file to save it."""
-        real, raw, status = self.snapshot(path)
+        found = self.snapshot(path)
+        real, raw, status = found.path, found.raw, found.status
         fresh = status is not None and abs(time.time() - status.st_mtime) < _JUST_NOW
         if (raw is None and expected) or (raw is not None and fresh and (not raw or raw.isspace())):
             if not self._paused:

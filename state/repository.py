@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 from urllib.parse import quote
+
+from attrs import frozen
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state.reader import Reader, is_work_tree, repository_of
@@ -14,7 +15,8 @@ from aletheia.state.reader import Reader, is_work_tree, repository_of
 _MOST_LISTINGS = 6
 
 
-class Sharing(NamedTuple):
+@frozen
+class Sharing:
     """What git does with some paths. One that is outside every worktree is in neither set."""
 
     #: Git neither tracks them nor would add them.
@@ -101,7 +103,8 @@ class Ignores:
         return self._tops[folder]
 
 
-class Repository(NamedTuple):
+@frozen
+class Repository:
     """All paths are real paths."""
 
     reader: Reader

@@ -35,7 +35,7 @@ def _lines(entry: Explanation) -> Iterator[Line]:
     yield paint("bold", entry.title + " (personal)" * entry.personal), paint("dim", f"  ({origin})")
     if entry.include:
         yield f"  It comes from include.{entry.include}{_at(entry.commit)}."
-    yield from (f"  `{key}` is set in {file}:{line}." for key, file, line in entry.overrides)
+    yield from (f"  `{o.key}` is set in {o.file}:{o.line}." for o in entry.overrides)
     yield from (f"  It leaves out {what}." for what in entry.left_out)
     if entry.off:
         yield f"  It is off, because {entry.off}."
@@ -48,12 +48,13 @@ def _lines(entry: Explanation) -> Iterator[Line]:
     elif not entry.hosts:
         yield "  It is for none of the hosts." if entry.enabled else "  It is disabled."
     width = max(map(len, entry.hosts), default=0)
-    for host, (result, details, files, to_do) in entry.hosts.items():
+    for host, on_host in entry.hosts.items():
+        result, files = on_host.result, on_host.files
         more = f" and {len(files) - _SHOWN_FILES} more" if files[_SHOWN_FILES:] else ""
         where = f"{' ' * (9 - len(result))}{', '.join(files[:_SHOWN_FILES])}{more}".rstrip()
         yield f"  {host:<{width}}  ", paint(_COLOURS[result], result), where
-        yield from (f"      It {detail}." for detail in details)
-        yield from (paint("dim", f"      To do: {step}.") for step in to_do)
+        yield from (f"      It {detail}." for detail in on_host.details)
+        yield from (paint("dim", f"      To do: {step}.") for step in on_host.to_do)
 
 
 def _at(commit: str) -> str:

@@ -86,7 +86,11 @@ def _remarks(heading: str, remarks: Sequence[LeftOut]) -> Iterator[Line]:
 def _counts(result: importing.Import) -> Iterator[Line]:
     new = [change for change in result.plan.amendments if change.action == "create"]
     rows = [
-        [kind, *map(str, numbers), _some([c.name for c in new if c.kind == kind])]
+        [
+            kind,
+            *map(str, (numbers.found, numbers.declared, numbers.left)),
+            _some([c.name for c in new if c.kind == kind]),
+        ]
         for kind, numbers in result.counts.items()
     ]
     if rows:

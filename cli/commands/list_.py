@@ -1,7 +1,8 @@
 """`aletheia list`"""
 
 import argparse
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.cli import console, options
 from aletheia.reconcile.gathering.inventory import Inventory
@@ -18,7 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.as_json(parser)
 
 
-class _Row(NamedTuple):
+@frozen
+class _Row:
     kind: str
     name: str
     statuses: dict[str, str]
@@ -32,7 +34,7 @@ class _Row(NamedTuple):
 
     @property
     def title(self) -> str:
-        return ".".join(filter(None, self[:2])) + " (personal)" * self.personal
+        return ".".join(filter(None, (self.kind, self.name))) + " (personal)" * self.personal
 
     def to_json(self) -> Table:
         optional = {
@@ -77,11 +79,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _table(inventory: Inventory) -> tuple[list[str], list[_Row]]:
     survey = listing.survey(inventory)
-    (hosts, rows), marks = listing.of(inventory, survey), listing.marks(inventory)
+    table, marks = listing.of(inventory, survey), listing.marks(inventory)
     causes = {("file", error.file): error.summary for _, error in survey.unreadable}
     origins, off = listing.provenance(inventory), explaining.switched_off(inventory)
     is_personal = inventory.scope.team is not None
-    return hosts, [
+    return table.hosts, [
         _Row(
             *key,
             row,
@@ -91,7 +93,7 @@ def _table(inventory: Inventory) -> tuple[list[str], list[_Row]]:
             is_personal,
             causes.get(key, ""),
         )
-        for key, row in rows.items()
+        for key, row in table.rows.items()
     ]
 
 

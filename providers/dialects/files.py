@@ -1,7 +1,6 @@
 """Where a host keeps a config file."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from attrs import Factory, frozen
 
@@ -37,7 +36,8 @@ class Files:
         return self.project if workspace.project else self.user
 
 
-class Settings(NamedTuple):
+@frozen
+class Settings:
     """The file for a host's other settings, and the resources of its syntax."""
 
     files: Files

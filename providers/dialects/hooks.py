@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import Factory, frozen
 
@@ -28,7 +28,8 @@ def only(events: Mapping[Event, str], *kept: Event) -> dict[Event, str]:
     return {event: events[event] for event in kept}
 
 
-class Guest(NamedTuple):
+@frozen
+class Guest:
     """What gives a host away when it runs a hook that was written for Claude Code."""
 
     #: A key of its payloads, or a variable that it sets.
@@ -38,7 +39,8 @@ class Guest(NamedTuple):
     is_common: bool = False
 
 
-class Calls(NamedTuple):
+@frozen
+class Calls:
     """What a host sends to a running hook, and what it takes in reply.
 
     The runtime and memory read this from `runtime/host_table.py`, which `make docs` writes.
@@ -152,7 +154,8 @@ class Hooks:
         return () if file.name in self.bare_in else self.key
 
 
-class Wiring(NamedTuple):
+@frozen
+class Wiring:
     """The hooks by which the memory service follows a session."""
 
     #: For personal memory: the host's own names of the events.

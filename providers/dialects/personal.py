@@ -1,11 +1,12 @@
 """Where a host keeps what is one person's in a project."""
 
-from typing import NamedTuple
+from attrs import Factory, frozen
 
 from aletheia.resources.values import Table
 
 
-class Personal(NamedTuple):
+@frozen
+class Personal:
     """The files of a project that are one person's, and that the host reads beside the team's."""
 
     mcp: str = ""
@@ -22,7 +23,7 @@ class Personal(NamedTuple):
     #: Or they have a file of their own, in a folder of rules that the host reads whole.
     permissions: str = ""
     #: Top-level keys that the host would add to that file, which would keep it from ever going.
-    header: Table = {}  # noqa: RUF012 - never changed
+    header: Table = Factory(dict)
     #: The file that can switch off a team's server: by this list, or else by its `enabled`.
     off_in: str = ""
     off_list: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Which instruction files a host reads, and how it spells rules."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import Factory, frozen
 
@@ -36,7 +36,8 @@ class Instructions:
     limit: tuple[int, Literal["bytes", "characters"]] | None = None
 
 
-class Listing(NamedTuple):
+@frozen
+class Listing:
     """A list in a config file."""
 
     files: Files

@@ -1,11 +1,14 @@
 """What a host makes of a skill."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from attrs import frozen
 
 Flaw = Literal["bom", "name", "odd name", "other name", "description", "length", "yaml", "hint"]
 
 
-class SkillReader(NamedTuple):
+@frozen
+class SkillReader:
     """What a host makes of a `SKILL.md`. The defaults are what the Agent Skills format asks for."""
 
     #: It drops a skill that has one of these.

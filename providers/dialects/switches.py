@@ -1,7 +1,9 @@
 """How a host's settings switch entries off."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from attrs import Factory, frozen
 
 from aletheia.resources.values import Table, Value
 
@@ -18,7 +20,8 @@ def marked(table: Table, marks: Marks) -> list[str]:
     ]
 
 
-class Switch(NamedTuple):
+@frozen
+class Switch:
     """A key in a host's settings that switches off entries of one kind.
 
     Its value may be a flag for all of them, a list of names, a list of rows that each name one,
@@ -36,7 +39,7 @@ class Switch(NamedTuple):
     #: The fields of a row in a list that may hold the name.
     named_by: tuple[str, ...] = ("name",)
     #: What makes a row mean "off". With no marks, every row does.
-    marks: Marks = {"enabled": (False,), "disabled": (True,)}  # noqa: RUF012 - never changed
+    marks: Marks = Factory(lambda: {"enabled": (False,), "disabled": (True,)})
     #: It names the entries that are on.
     allows: bool = False
     #: Completes "the file ...".

@@ -67,7 +67,7 @@ PROVIDER = Provider(
         *("{dir}/skills", "~/.kilo/skills", "~/.agents/skills", "~/.claude/skills"),
     ),
     switches=opencode.switches(_MERGED),
-    permissions=_PARENT.permissions._replace(files=CONFIG, merged=_MERGED),
+    permissions=evolve(_PARENT.permissions, files=CONFIG, merged=_MERGED),
     settings=Settings(CONFIG),
     notes=(
         "Hooks run through a generated plugin, and Kilo waits for each.",

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from attrs import asdict, evolve
+from attrs import asdict, evolve, frozen
 
 from aletheia.providers import switches
 from aletheia.providers.declarations import Declaration, Entry, EntryKey
@@ -30,13 +30,23 @@ from aletheia.resources.values import (
 _IN_PLACE = "may hold a secret; declare it with a reference in the secret's place"
 
 
-class LeftOut(NamedTuple):
+@frozen
+class LeftOut:
     kind: str
     name: str
     file: str
     #: The field that is left, or "" for the whole entry.
     field: str
     reason: str
+
+    @property
+    def entry(self) -> tuple[str, str]:
+        return self.kind, self.name
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        """The entry, and the file that it was found in."""
+        return self.kind, self.name, self.file
 
 
 class ImportDraft:
@@ -127,7 +137,7 @@ class ImportDraft:
     def is_tied(self, key: EntryKey) -> bool:
         """Must it stay with its hosts? What lacks a field would not work in another."""
         lacking = (remark for remark in self.left if remark.field)
-        return any(remark[:2] == key for remark in (*lacking, *self.tied))
+        return any(remark.entry == key for remark in (*lacking, *self.tied))
 
     def leave(self, found: Found, reason: str, field: Field = ()) -> None:
         remark = LeftOut(
@@ -156,7 +166,7 @@ class ImportDraft:
     def drop(self, found: Found, reason: str) -> None:
         """Leave the whole entry. A secret in its command or address is the real reason."""
         place = found.kind, found.name, self.workspace.label(found.file)
-        fields = [remark for remark in self.left if remark[:3] == place and remark.field]
+        fields = [remark for remark in self.left if remark.place == place and remark.field]
         self.left = [remark for remark in self.left if remark not in fields]
         vital = (
             r.field for r in fields if r.field.lower().endswith(("command", "cmd", "url", "uri"))

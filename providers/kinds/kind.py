@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeAlias, TypeVar
+
+from attrs import frozen
 
 from aletheia.providers.declarations import Declaration, Entry
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
@@ -26,7 +28,8 @@ Templates: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]
 E = TypeVar("E")
 
 
-class Found(NamedTuple):
+@frozen
+class Found:
     """One resource that a host has, whoever put it there."""
 
     kind: str

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Entry
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds.kind import Problem
@@ -54,7 +56,7 @@ def sheltered(
     skipped.
     """
     exposed = {place: v.host for v in views if v.host in barred for place in v.places}
-    safe = {v.host: v._replace(places=[p for p in v.places if p not in exposed]) for v in views}
+    safe = {v.host: evolve(v, places=[p for p in v.places if p not in exposed]) for v in views}
     served = []
     for view in audience:
         place = view.places[0]

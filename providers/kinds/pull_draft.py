@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers.declarations import Declaration, EntryKey
 from aletheia.providers.desired import Desired, UnsupportedError
@@ -25,7 +25,8 @@ SECRET = "it may hold a secret"
 _PLAIN = r"(?=.* )[^\W\d](?:[^:#\n]|:(?=\S))*(?<! )"
 
 
-class Copy(NamedTuple):
+@frozen
+class Copy:
     """One resource of a host, as it was rendered and as it is now."""
 
     desired: Desired
@@ -63,7 +64,8 @@ class Copy(NamedTuple):
         return [f for f in old | new if not same(old.get(f, ABSENT), new.get(f, ABSENT))]
 
 
-class Proposal(NamedTuple):
+@frozen
+class Proposal:
     """Two proposals for one place and item must have the same value."""
 
     copy: Copy
@@ -76,7 +78,8 @@ class Proposal(NamedTuple):
     item: Value = ABSENT
 
 
-class ListItem(NamedTuple):
+@frozen
+class ListItem:
     """One item of a list of an entry, and the copy that it is or was."""
 
     copy: Copy
@@ -84,7 +87,8 @@ class ListItem(NamedTuple):
     value: Value
 
 
-class Unpulled(NamedTuple):
+@frozen
+class Unpulled:
     copy: Copy
     entry: EntryKey
     #: The field of the copy that is left, or `()` for all of it.
@@ -124,16 +128,17 @@ class PullDraft:
         # Several copies may stand for one item.
         waiting = {(new.entry, digest(new.value)): new for new in come}
         successors: dict[object, Value] = {}
-        for copy, entry, old in gone:
+        for item in gone:
+            entry, old = item.entry, item.value
             if (entry, digest(old)) not in successors:
                 alike = (new for new in waiting.values() if new.entry == entry)
                 likeness = partial(_ratio, SequenceMatcher(None, "", str(old)))
                 best = max(alike, key=likeness, default=None)
                 new = waiting.pop((entry, digest(best.value))).value if best else ABSENT
                 successors[entry, digest(old)] = new
-            self.replace(copy, entry, key, old, successors[entry, digest(old)])
-        for copy, entry, value in waiting.values():
-            self.replace(copy, entry, key, ABSENT, value)
+            self.replace(item.copy, entry, key, old, successors[entry, digest(old)])
+        for item in waiting.values():
+            self.replace(item.copy, item.entry, key, ABSENT, item.value)
 
     def deleted(self, copy: Copy, entry: EntryKey) -> None:
         self.put(copy, entry, (), ABSENT)
@@ -158,7 +163,7 @@ class PullDraft:
             self.leave(copy, entry, error.cause if isinstance(error, AletheiaError) else str(error))
 
     def text_of(self, file: Path) -> str:
-        return as_text(self.workspace.disk.snapshot(file)[1] or b"")
+        return as_text(self.workspace.disk.snapshot(file).raw or b"")
 
     def is_in_override(self, entry: EntryKey, host: str, field: Field, rendered: Value) -> bool:
         """Did the rendered value of a field come from the entry's `override`?"""

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace, is_anchored
@@ -10,7 +11,8 @@ from aletheia.resources.document import prose, verbatim
 from aletheia.resources.errors import AletheiaError
 
 
-class Source(NamedTuple):
+@frozen
+class Source:
     workspace: Workspace
     #: As the declaration spells it.
     name: str
@@ -37,7 +39,7 @@ class Source(NamedTuple):
         return f"{self.name} of include.{self.included.name}" if self.included else self.name
 
     def other(self, name: str) -> "Source":
-        return self.others(name) if self.others else self._replace(name=name)
+        return self.others(name) if self.others else evolve(self, name=name)
 
     def check(self) -> None:
         if self.included and is_anchored(self.name):
@@ -49,7 +51,7 @@ class Source(NamedTuple):
     def raw(self, path: Path) -> bytes | None:
         """The bytes of the file, or of one in the folder. A prompt is made to work as a copy."""
         if not self.included:
-            return self.workspace.disk.snapshot(path)[1]
+            return self.workspace.disk.snapshot(path).raw
         from aletheia.providers.kinds.include import files, texts
 
         raw = files.read(self.workspace, self.included, path)

@@ -57,7 +57,8 @@ def _places(setup: Setup) -> Iterator[tuple[Tier, Place]]:
 
 def _read(places: list[tuple[Tier, Place]], names: Collection[str]) -> dict[str, Startable]:
     found: dict[str, Startable] = {}
-    for tier, (file, name, _) in places:
+    for tier, place in places:
+        file, name = place.file, place.stem
         if name in names and name not in found and tier.workspace.peek(file):
             found[name] = Startable(file, _is_users(tier, file))
     return found

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from aletheia.providers.declarations import Effect
 from aletheia.providers.kinds.permissions import guard_words
@@ -174,7 +174,7 @@ def _files(setup: Setup) -> Iterator[Path]:
 
 def _of_agent(natives: Iterable[NativeRule]) -> Iterator[RankedRule]:
     for native in natives:
-        yield from rules_of(native._replace(rank=_AGENT + native.rank))
+        yield from rules_of(evolve(native, rank=_AGENT + native.rank))
 
 
 def rules_of(native: NativeRule) -> Iterator[RankedRule]:

@@ -125,6 +125,6 @@ def _overruled(home: list[NativeRule], team: list[NativeRule]) -> Iterator[Nativ
             assert limit.calls is not None
             if limit.calls.covers(rule.calls):
                 if at_home.stops(rule.calls, limit.effect):
-                    yield rule._replace(effect=limit.effect)
+                    yield evolve(rule, effect=limit.effect)
             elif limit.calls.meets(rule.calls) and at_home.stops(limit.calls, limit.effect):
                 yield limit

@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterator
 from typing import Final, get_args
 
+from attrs import evolve
+
 from aletheia.providers import kinds
 from aletheia.providers.desired import EntryError
 from aletheia.providers.origins import Layer
@@ -60,7 +62,7 @@ class Conditions:
                 table = {} if key[0] == "settings" else table | {"enabled": False}
                 self.off[key] = reason
             data[key[0]] = data[key[0]] | {key[1]: table} if key[1:] else table
-        return layer._replace(data=data)
+        return evolve(layer, data=data)
 
     def check_included(self, tables: dict[Field, Table]) -> None:
         """A project can use a source that has a `when`, as long as it does without that entry."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Final
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import EntryError
@@ -166,7 +166,7 @@ class Stack:
 def _renamed(layer: Layer, old: Field, new: Field) -> Layer:
     """The layer as if it had only that entry, under its new name."""
     data = {new[0]: {new[1]: lookup(layer.data, old)}}
-    return layer._replace(data=data, place=lambda path: layer.place((*old, *path[len(new) :])))
+    return evolve(layer, data=data, place=lambda path: layer.place((*old, *path[len(new) :])))
 
 
 def _tables(layer: Layer) -> Iterator[tuple[Field, Table]]:

@@ -194,8 +194,8 @@ class LoadedDeclaration:
         source = self.source(name)
         if included := entry.origin.layer(*key).source:
             confine = partial(files.confine, self._workspace, included)
-            source = source._replace(confine=confine, included=included)
-        return source._replace(others=partial(self._other, entry))
+            source = evolve(source, confine=confine, included=included)
+        return evolve(source, others=partial(self._other, entry))
 
     def _other(self, entry: Entry, name: str) -> Source:
         """The version that an entry has for one host."""

@@ -63,7 +63,7 @@ class PersonalDeclaration(LoadedDeclaration):
         stack.namesakes.clear()  # those are the team's to settle
         stack.keep(lambda key: key[0] != "settings")  # the host itself lays ours over the team's
         if tables := home_limits.tables(self.team, self._workspace):
-            stack.put(own._replace(data={"permissions": tables}))
+            stack.put(evolve(own, data={"permissions": tables}))
         data = self._merged(own, stack)
         data["hosts_by_source"] = own.data.get("hosts_by_source", {})
         for key in ("hosts", "rules_hosts"):

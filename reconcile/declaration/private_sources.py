@@ -100,8 +100,8 @@ def rendered(
             break
         # An entry with a list of hosts may name none that cannot take it.
         for skipped in desired_state.differences:
-            if skipped.result == "skipped" and skipped[:2] in private:
-                withheld[skipped[:2], skipped.host] = skipped.detail
+            if skipped.result == "skipped" and skipped.entry in private:
+                withheld[skipped.entry, skipped.host] = skipped.detail
         withheld |= new
         desired_state = render(_narrowed(declaration, desired_state.providers, withheld))
     for (key, host), reason in withheld.items():

@@ -94,9 +94,9 @@ class Inventory:
     def skipped(self) -> dict[EntryKey, set[str]]:
         """For each entry, the hosts that cannot take it."""
         found: dict[EntryKey, set[str]] = {}
-        for kind, name, host, outcome, *_ in self.differences:
-            if outcome == "skipped":
-                found.setdefault((kind, name), set()).add(host)
+        for difference in self.differences:
+            if difference.result == "skipped":
+                found.setdefault(difference.entry, set()).add(difference.host)
         return found
 
     @cached_property

@@ -7,7 +7,8 @@ on with the first side, and the plan puts in whatever that lacks.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers.desired import Desired
 from aletheia.resources import scaffold
@@ -28,13 +29,15 @@ _MARKERS = {
 _LAYOUT = re.compile(r"[\s,]+")
 
 
-class Line(NamedTuple):
+@frozen
+class Line:
     number: int
     part: str
     text: str
 
 
-class Ours(NamedTuple):
+@frozen
+class Ours:
     """All that the declaration and both sides of the lock claim in the file."""
 
     desired: Mapping[Resource, Desired]

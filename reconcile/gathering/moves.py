@@ -32,10 +32,10 @@ def destination(
 def why_vacated(workspace: Workspace, providers: Iterable[Provider], file: Path) -> str:
     """Why our resources leave a file that the first release chose, or "" if they do not."""
     for provider in providers:
-        for path, why, variable in provider.vacated:
-            is_there = any(map(file.is_relative_to, provider.in_scope(workspace, [path])))
-            if is_there and (not variable or workspace.machine.env.get(variable)):
-                return why
+        for vacated in provider.vacated:
+            is_there = any(map(file.is_relative_to, provider.in_scope(workspace, [vacated.path])))
+            if is_there and (not vacated.variable or workspace.machine.env.get(vacated.variable)):
+                return vacated.why
     return ""
 
 

@@ -147,10 +147,11 @@ class Planner:
         return step
 
     def _want(self, pair: Pair) -> Step:
-        desired, recorded, hosts, parts = pair
+        desired, recorded = pair.desired, pair.recorded
         is_there = recorded and self._is_there(recorded.resource)
         found = recorded.resource if recorded and is_there else desired.resource
-        step = Step(None, desired, recorded, found, found.read(self._document), hosts, parts=parts)
+        observed = found.read(self._document)
+        step = Step(None, desired, recorded, found, observed, pair.hosts, parts=pair.parts)
         if recorded and recorded.disabled:
             if step.observed is ABSENT:
                 from aletheia.reconcile.planning import originals

@@ -1,6 +1,6 @@
 """The decision for one resource."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
@@ -22,7 +22,8 @@ Obstacle: TypeAlias = Literal[
 ]
 
 
-class PropertyChange(NamedTuple):
+@frozen
+class PropertyChange:
     """Something that changes about a resource and is not a field: its name, position or mode."""
 
     name: str
@@ -65,7 +66,8 @@ class Step:
         return subject
 
 
-class Pair(NamedTuple):
+@frozen
+class Pair:
     """A desired resource with its record, before the decision."""
 
     desired: Desired

@@ -80,7 +80,7 @@ def describe(managed: ManagedFile, step: Step, action: Action) -> Change:
         conflict.at(managed.label, line_of(managed, step))
     fields = {"create": _created, "update": _updated, "delete": _deleted}.get(action)
     shown = tuple(_with_lines(managed, step, field) for field in fields(step)) if fields else ()
-    shown += tuple(FieldChange(*aspect) for aspect in step.properties)
+    shown += tuple(FieldChange(p.name, p.before, p.after) for p in step.properties)
     hosts = step.hosts or subject.hosts
     name = _changed_rules(managed, step) or subject.name
     return Change(action, subject.kind, name, hosts, managed.label, step.drifted, shown, conflict)
@@ -151,7 +151,7 @@ def _updated(step: Step) -> Iterator[FieldChange]:
         yield FieldChange("matcher", old.address[-2] or ABSENT, new.address[-2] or ABSENT)
     found = value_changes.between(before, after)
     for field in filter(found.__contains__, step.changed):
-        was, will_be = found[field]
+        was, will_be = found[field].before, found[field].after
         yield FieldChange(
             _name(step, field),
             was if was is ABSENT else shown_values.old_value(step, field, was, after),

@@ -3,7 +3,9 @@
 import re
 import shlex
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, Hook, Permission, Server
@@ -27,7 +29,8 @@ _SHELL = r"[$`;|&<>(\s]"
 _TEXT_FILES = ("agents", "commands", "skills")
 
 
-class SourceCommand(NamedTuple):
+@frozen(order=True)
+class SourceCommand:
     include: str
     #: The entry, as `kind.name`.
     entry: str

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
-from typing import Final, NamedTuple
+from typing import Final
+
+from attrs import frozen
 
 from aletheia.providers.kinds.rules.rule_text import NOTICE
 from aletheia.reconcile.gathering.managed_file import ManagedFile
@@ -17,7 +19,8 @@ _GONE: Final = -1
 _MOST_PAIRS: Final = 2500
 
 
-class _Line(NamedTuple):
+@frozen
+class _Line:
     #: The index of its rule's passage.
     owner: int
     position: int
@@ -56,10 +59,10 @@ class _Block:
     def findings(self) -> Iterator[Finding]:
         present: dict[int, list[str]] = {}
         starts: dict[int, int] = {}
-        for owner, position, line, is_changed in self._shared_out():
-            present.setdefault(owner, []).extend(filter(None, [line]))
-            if is_changed:
-                starts.setdefault(owner, position)
+        for line in self._shared_out():
+            present.setdefault(line.owner, []).extend(filter(None, [line.text]))
+            if line.is_changed:
+                starts.setdefault(line.owner, line.position)
         for owner, (own, wanted) in enumerate(self._declared):
             if owner in starts:
                 name = own or self._pointed_to()

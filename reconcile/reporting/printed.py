@@ -10,7 +10,6 @@ from typing import Any, Final
 
 from attrs import frozen
 from cattrs import Converter, override
-from cattrs.cols import is_namedtuple, namedtuple_dict_unstructure_factory
 from cattrs.gen import make_dict_unstructure_fn
 
 from aletheia.resources.errors import AletheiaError
@@ -120,7 +119,6 @@ class RecordJson:
 
 
 _converter = Converter()
-_converter.register_unstructure_hook_factory(is_namedtuple, namedtuple_dict_unstructure_factory)
 
 
 def _register(

@@ -1,11 +1,12 @@
 """How the fields of an entry change, as deepdiff finds it."""
 
-from typing import NamedTuple
+from attrs import frozen
 
 from aletheia.resources.values import ABSENT, Field, Fields, Value, canonical
 
 
-class ValueChange(NamedTuple):
+@frozen
+class ValueChange:
     """One field's real values, not yet masked. A side is ABSENT if the field is not there."""
 
     before: Value

@@ -1,7 +1,8 @@
 """What was edited in each resource, told apart from what has changed in the declaration."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import Desired
@@ -16,7 +17,8 @@ from aletheia.resources.values import ABSENT, Value, digest, flatten, lookup, ne
 from aletheia.state.records import Record, pointer
 
 
-class Observation(NamedTuple):
+@frozen
+class Observation:
     managed: ManagedFile
     step: Step
     #: None unless it is both declared and applied.

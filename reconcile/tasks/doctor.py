@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Declaration, Hook, Server
@@ -31,7 +32,8 @@ _SHELL_WORDS = """. : [ [[ cd command echo eval exec exit export false printf re
     source test time true type"""
 
 
-class Check(NamedTuple):
+@frozen
+class Check:
     name: str
     ok: bool
     detail: str
@@ -102,10 +104,11 @@ def _of_host(provider: Provider, findings: list[Finding]) -> Iterator[Check]:
 
 
 def _of_evidence(provider: Provider) -> Iterator[Check]:
-    level, version, day = provider.evidence
-    if day:
+    evidence = provider.evidence
+    if day := evidence.date:
         age = max((datetime.now(UTC).date() - date.fromisoformat(day)).days, 0)
-        detail = f"{level}{version and f' with {version}'}, {day} ({age} days old)"
+        version = f" with {evidence.version}" if evidence.version else ""
+        detail = f"{evidence.level}{version}, {day} ({age} days old)"
         yield Check(f"verify {provider.id}", ok=True, detail=detail)
 
 

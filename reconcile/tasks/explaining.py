@@ -1,7 +1,9 @@
 """For each entry and host: does it mean the same there, where is it, and what is left to do?"""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import Factory, evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Entry, EntryKey
@@ -21,7 +23,8 @@ from aletheia.resources.errors import AletheiaError, suggest
 from aletheia.resources.values import dotted
 
 
-class OnHost(NamedTuple):
+@frozen
+class OnHost:
     #: `same`, `differs` or `skipped`.
     result: str
     #: How it differs, or why it is skipped. Each completes "it ...".
@@ -31,7 +34,8 @@ class OnHost(NamedTuple):
     to_do: list[str]
 
 
-class Override(NamedTuple):
+@frozen
+class Override:
     """A key of an entry that another file sets."""
 
     key: str
@@ -39,11 +43,12 @@ class Override(NamedTuple):
     line: int
 
 
-class Provenance(NamedTuple):
+@frozen
+class Provenance:
     #: The include that gives the entry, and that source's commit if it is from git.
     include: str = ""
     commit: str = ""
-    overrides: list[Override] = []  # noqa: RUF012 - never changed
+    overrides: list[Override] = Factory(list)
 
     @classmethod
     def of(cls, origin: Origin) -> "Provenance":
@@ -60,7 +65,8 @@ class Provenance(NamedTuple):
         return f"include.{self.include}{at}" if self.include else ""
 
 
-class Explanation(NamedTuple):
+@frozen
+class Explanation:
     kind: str
     name: str
     enabled: bool
@@ -73,9 +79,9 @@ class Explanation(NamedTuple):
     #: As in `Provenance`.
     include: str = ""
     commit: str = ""
-    overrides: list[Override] = []  # noqa: RUF012 - never changed
+    overrides: list[Override] = Factory(list)
     #: For an include, what its source has that is not taken.
-    left_out: list[str] = []  # noqa: RUF012 - never changed
+    left_out: list[str] = Factory(list)
     #: If its `when` fails, what completes "it is off, because".
     off: str = ""
     #: It is from the project's personal file, or that file changes it.
@@ -91,7 +97,7 @@ def explain(
 ) -> list[Explanation]:
     """A name is `kind.name`, a kind, or an entry's name alone. With none, it is every entry."""
     every = [
-        entry._replace(personal=inventory.scope.team is not None)
+        evolve(entry, personal=inventory.scope.team is not None)
         for inventory in inventories.both(Request(scope, Selection(tuple(hosts))))
         for entry in of(inventory)
     ]
@@ -117,9 +123,9 @@ def of(inventory: Inventory, report: verification.Verification | None = None) ->
     for source in inventory.loaded.included:
         place = inventory.loaded.origin(("include", source.name.partition("/")[0]))
         about = Explanation("include", source.name, True, *place, "", {})  # noqa: FBT003
-        entries.append(about._replace(commit=source.commit, left_out=list(source.left_out)))
+        entries.append(evolve(about, commit=source.commit, left_out=list(source.left_out)))
     off = switched_off(inventory)
-    entries = [entry._replace(off=off.pop(entry[:2], "")) for entry in entries]
+    entries = [evolve(entry, off=off.pop((entry.kind, entry.name), "")) for entry in entries]
     for key, why in off.items():
         place = inventory.loaded.origin(key)
         entries.append(Explanation(*key, False, *place, "", {}, off=why))  # noqa: FBT003
@@ -144,9 +150,9 @@ def _of_secret(servers: list[Explanation]) -> dict[str, OnHost]:
     hosts: dict[str, OnHost] = {}
     for host, on_host in (pair for server in servers for pair in server.hosts.items()):
         if on_host.result == "skipped":
-            hosts.setdefault(host, on_host._replace(details=["gets no server that uses it"]))
+            hosts.setdefault(host, evolve(on_host, details=["gets no server that uses it"]))
         else:
-            hosts[host] = on_host._replace(result="same", details=[])
+            hosts[host] = evolve(on_host, result="same", details=[])
     return hosts
 
 
@@ -170,7 +176,7 @@ class _Explainer:
                         self._findings.setdefault((entry, host), []).extend(own)
         self._differences: dict[EntryKey, list[Difference]] = {}
         for difference in inventory.differences:
-            self._differences.setdefault(difference[:2], []).append(difference)
+            self._differences.setdefault(difference.entry, []).append(difference)
 
     def entry(self, kind: Kind[Any], name: str, entry: object) -> Explanation:
         key, inventory = (kind.name, name), self._inventory
@@ -184,13 +190,16 @@ class _Explainer:
         hosts |= {host for other, host in self._findings if other == key} if is_off else set()
         origin = self._loaded.origins.get(tuple(filter(None, key)))
         providers = inventory.providers(filter(inventory.request.selection.has, hosts))
+        provenance = Provenance.of(origin) if origin else Provenance()
         return Explanation(
             *key,
             not is_off,
             *self._loaded.origin(key),
             self._sources[key].name if key in self._sources else "",
             {provider.id: self._on_host(kind, key, provider) for provider in providers},
-            *(Provenance.of(origin) if origin else ()),
+            provenance.include,
+            provenance.commit,
+            provenance.overrides,
         )
 
     def _on_host(self, kind: Kind[Any], key: EntryKey, provider: Provider) -> OnHost:

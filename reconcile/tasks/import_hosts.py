@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, by_source
@@ -56,7 +56,7 @@ def everywhere(draft: ImportDraft, earlier: ImportDraft, document: Document) -> 
         about = kind, _meaning(document.data.get(kind, {}).get(name, {}))
         twins = [key for key in off if key == (kind, name) or (key[0], _meaning(off[key])) == about]
         if twins and reach[kind, name] is not None:  # it was switched off after its import
-            draft.tied += (tie._replace(name=name) for tie in earlier.tied if tie[:2] == twins[0])
+            draft.tied += (evolve(tie, name=name) for tie in earlier.tied if tie.entry == twins[0])
         elif entry.hosts is None or any(f[:2] == about and f[2] >= {*entry.hosts} for f in free):
             reach[kind, name] = None
     return reach | {key: None for key in draft.tables if not draft.is_tied(key)}

@@ -64,8 +64,9 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     request, waiting = _settled(inventory, draft)
     counts = dict(result.counts)
     for kind, more in search.counts([*found, *private], draft.left).items():
-        counts[kind] = Count(*map(sum, zip(counts.get(kind, (0, 0, 0)), more, strict=True)))
-    return result._replace(
+        counts[kind] = counts.get(kind, Count(0, 0, 0)) + more
+    return evolve(
+        result,
         plan=plans.make(evolve(team.request, personal=request)) if draft.tables else team,
         left=[*result.left, *search.unreadable.values(), *draft.left],
         tied=result.tied + draft.tied,

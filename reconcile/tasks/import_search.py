@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.kinds.draft import LeftOut
@@ -17,12 +19,18 @@ from aletheia.resources.errors import AletheiaError
 _SHARED = {"rules": "agents-md", "skills": "codex"}
 
 
-class Count(NamedTuple):
+@frozen
+class Count:
     """Items of one kind. A file that several hosts read is one item."""
 
     found: int
     declared: int
     left: int
+
+    def __add__(self, other: "Count") -> "Count":
+        return Count(
+            self.found + other.found, self.declared + other.declared, self.left + other.left
+        )
 
 
 class Search:
@@ -56,7 +64,7 @@ class Search:
 
     def counts(self, found: Collection[Found], left: Collection[LeftOut]) -> dict[str, Count]:
         workspace = self._inventory.workspace
-        whole = {remark[:3] for remark in left if not remark.field}
+        whole = {remark.place for remark in left if not remark.field}
         items: dict[str, dict[object, bool]] = {}
         for item in found:
             key = workspace.disk.real(item.file), item.resource, item.repeat and item.name

@@ -5,9 +5,8 @@ A declaration is guessed from each native entry, and kept only if translating it
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Declaration, EntryKey
@@ -26,7 +25,8 @@ from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
 
 
-class Import(NamedTuple):
+@frozen
+class Import:
     plan: Plan
     #: What is left unmanaged, and why. A file that cannot be read has no `name`.
     left: list[LeftOut]

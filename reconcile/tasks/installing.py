@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers import hosts as built_in
 from aletheia.providers import kinds
@@ -21,7 +20,8 @@ from aletheia.resources.values import ABSENT, Table
 from aletheia.state.reader import Reader
 
 
-class InstallStep(NamedTuple):
+@frozen
+class InstallStep:
     """What happens to one kind of entry in one file."""
 
     #: `write`, `remove`, `done` or `BLOCK`.

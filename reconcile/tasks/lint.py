@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
+
+from attrs import frozen
 
 from aletheia.providers.declarations import Rule
 from aletheia.reconcile.declaration import loading
@@ -17,7 +19,8 @@ BUDGET: Final = 4000
 _ORDER = re.compile(r"\b(?:(always)|never|do not|don't|don\u2019t) ")
 
 
-class Remark(NamedTuple):
+@frozen
+class Remark:
     check: str
     rules: tuple[str, ...]
     message: str

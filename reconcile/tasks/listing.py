@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
@@ -24,7 +25,8 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.state.reader import Reader
 
 
-class EntryTable(NamedTuple):
+@frozen
+class EntryTable:
     hosts: list[str]
     #: For each kind and name, its status in each host that has it.
     rows: dict[tuple[str, str], dict[str, str]]
@@ -35,7 +37,8 @@ class EntryTable(NamedTuple):
         return found.count("ok"), len(found) - found.count("unmanaged")
 
 
-class Survey(NamedTuple):
+@frozen
+class Survey:
     """What hosts have that Aletheia did not write."""
 
     #: The files that entries name.
@@ -63,8 +66,9 @@ def personal(scope: Scope) -> Inventory | None:
 def marks(inventory: Inventory) -> dict[tuple[str, str], dict[str, str]]:
     """For each entry, `differs` or `skipped` for each host where it is not the same."""
     found: dict[tuple[str, str], dict[str, str]] = {}
-    for kind, name, host, result, *_ in sorted(inventory.differences):  # "skipped" wins
-        found.setdefault((kind, name), {})[host] = result
+    in_order = sorted(inventory.differences, key=lambda d: (d.entry, d.host, d.result))
+    for difference in in_order:  # "skipped" comes last, and wins
+        found.setdefault(difference.entry, {})[difference.host] = difference.result
     return found
 
 
@@ -145,7 +149,7 @@ def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:
     for host, error in found.unreadable:
         rows.setdefault(("file", error.file), {})[host] = "unreadable"
     for difference in inventory.differences:
-        rows.setdefault(difference[:2], {})
+        rows.setdefault(difference.entry, {})
     rows |= {key: {} for key in provenance(inventory) if key not in rows and key[0] != "settings"}
     rows |= {key: {} for key in switched_off(inventory) if key not in rows}
     hosts = sorted({*declared, *(host for row in rows.values() for host in row)})

@@ -3,9 +3,9 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.differences import Difference
@@ -23,7 +23,8 @@ from aletheia.resources.errors import AletheiaError
 WORDS: Final = (*problems.STATUSES, "differs", "skipped", "unmanaged", "same")
 
 
-class Row(NamedTuple):
+@frozen
+class Row:
     kind: str
     name: str
     #: None if it is not declared.
@@ -37,7 +38,7 @@ class Row(NamedTuple):
 
     @property
     def title(self) -> str:
-        return ".".join(filter(None, self[:2]))
+        return ".".join(filter(None, (self.kind, self.name)))
 
     def word(self, host: str) -> str:
         """How it stands in a host. It is empty if the host has nothing to do with it."""
@@ -55,7 +56,8 @@ class Row(NamedTuple):
         return min(map(WORDS.index, self.troubles.values()), default=len(WORDS))
 
 
-class Advice(NamedTuple):
+@frozen
+class Advice:
     #: Completes "To ...".
     purpose: str
     #: The words after `aletheia`, without those that name the scope.

@@ -2,7 +2,9 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Final, NamedTuple
+from typing import Final
+
+from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
@@ -21,7 +23,8 @@ STATUSES: Final = (
 )
 
 
-class Symptom(NamedTuple):
+@frozen
+class Symptom:
     """What is wrong in one file."""
 
     file: str
@@ -34,7 +37,8 @@ class Symptom(NamedTuple):
     part: str = ""
 
 
-class Problem(NamedTuple):
+@frozen
+class Problem:
     status: str
     title: str
     entries: tuple[EntryKey, ...]
@@ -95,7 +99,7 @@ def _title(entries: Sequence[EntryKey]) -> str:
 def _of_change(change: Change, entries: tuple[EntryKey, ...]) -> Problem | None:
     if change.conflict:
         conflict = of_error(change.conflict, "conflict", change.hosts)
-        return conflict._replace(title=_title(entries), entries=entries)
+        return evolve(conflict, title=_title(entries), entries=entries)
     if change.action == "adopt":
         detail = "as declared, but the state has no record of it yet"
         symptom = Symptom(change.file, None, change.hosts, detail)
@@ -113,7 +117,7 @@ def _of_finding(finding: Finding, entries: tuple[EntryKey, ...], own: list[Chang
     if finding.status == "ok":
         return Problem("awaiting approval", _title(entries), entries, [symptom])
     part = finding.name if ", ".join(name for _, name in entries) != finding.name else ""
-    return Problem(finding.status, _title(entries), entries, [symptom._replace(part=part)])
+    return Problem(finding.status, _title(entries), entries, [evolve(symptom, part=part)])
 
 
 def merged(problems: Iterable[Problem]) -> list[Problem]:
@@ -140,5 +144,5 @@ def _joined(symptoms: Iterable[Symptom]) -> list[Symptom]:
     for symptom in symptoms:
         key = symptom.file, symptom.line, symptom.detail, symptom.part, repr(symptom.fields)
         hosts = {*symptom.hosts, *found.get(key, symptom).hosts}
-        found[key] = symptom._replace(hosts=tuple(sorted(hosts)))
+        found[key] = evolve(symptom, hosts=tuple(sorted(hosts)))
     return list(found.values())

@@ -7,9 +7,8 @@ that spreads them. Whatever is not pulled is spared by that plan, and stays as i
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
@@ -40,7 +39,8 @@ _IS_PRIVATE = (
 )
 
 
-class Pulled(NamedTuple):
+@frozen
+class Pulled:
     kind: str
     name: str
     #: The file in which the change was made, and the hosts that read it.
@@ -48,7 +48,8 @@ class Pulled(NamedTuple):
     hosts: tuple[str, ...]
 
 
-class Pull(NamedTuple):
+@frozen
+class Pull:
     plan: Plan
     pulled: list[Pulled]
     #: The edits that stay where they are, and why.
@@ -72,14 +73,15 @@ def pull(
         applying.resume(scope, lock_timeout=lock_timeout)
     names, hosts, found = set(entries), set(hosts), list(inventories.both(Request(scope)))
     _check_names(names, found)
-    (request, pulled, left), *personal = (_Pulling(i, names, hosts).result() for i in found)
+    team, *personal = (_Pulling(i, names, hosts).result() for i in found)
+    request, pulled, left = team.request, team.pulled, team.left
     for more in personal:
         request = evolve(request, personal=more.request if more.pulled else None)
         pulled, left = pulled + more.pulled, left + more.left
     made = Pull(plans.make(request, found[0].reader), pulled, left)
     if dry_run or not made.pulled:
         return made
-    return made._replace(plan=apply(made.plan, lock_timeout=lock_timeout))
+    return evolve(made, plan=apply(made.plan, lock_timeout=lock_timeout))
 
 
 def _check_names(names: set[str], found: Iterable[Inventory]) -> None:
@@ -94,7 +96,8 @@ def _check_names(names: set[str], found: Iterable[Inventory]) -> None:
         raise AletheiaError("not-found", f"{name} is not declared", remedy)
 
 
-class _Part(NamedTuple):
+@frozen
+class _Part:
     """What is pulled into one declaration: the team's, or the personal one."""
 
     request: Request
@@ -175,7 +178,7 @@ class _Pulling:
                     f"it comes from include.{origin.source.name}; make the change in that source, "
                     f"or set the key in a table [{proposals.title(left.entry)}] of your own"
                 )
-                self._draft.left[position] = left._replace(reason=reason)
+                self._draft.left[position] = evolve(left, reason=reason)
 
     def _leave_private(self) -> None:
         """What was typed into a file that git ignores stays out of those that it would commit."""
@@ -206,10 +209,11 @@ class _Pulling:
                 for entry in desired.entries:
                     files.setdefault(entry, {})[real(desired.file)] = None
         flows: dict[object, tuple[Copy, Path]] = {}
-        for copy, entry, place, value, _ in proposed:
+        for proposal in proposed:
+            copy, place, value = proposal.copy, proposal.place, proposal.value
             if value is not ABSENT and not isinstance(value, bool):
                 own = place if isinstance(place, Path) else real(scope.declaration)
-                for target in (own, *files.get(entry, ())):
+                for target in (own, *files.get(proposal.entry, ())):
                     flows[copy.desired.file, copy.entry[0], target] = copy, target
         return list(flows.values())
 

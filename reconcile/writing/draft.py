@@ -124,8 +124,9 @@ class PlanDraft:
             mended = Change("update", "merge", "conflict", hosts, managed.label, drifted=False)
             self._changes.append(mended)
         name = self._scope.name(managed.path)
-        after, raw, records, scaffolds = rewrite(managed, name, planner, steps)
-        self._state.add(records, scaffolds)
+        rewritten = rewrite(managed, name, planner, steps)
+        after, raw = rewritten.document, rewritten.raw
+        self._state.add(rewritten.records, rewritten.scaffolds)
         self._warnings += originals.warnings(self._inventory, managed, steps)
         for write in originals.writes(self._inventory, managed, steps):
             self._order.add_aside(write)

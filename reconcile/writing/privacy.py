@@ -96,7 +96,8 @@ def _copied(inventory: Inventory, plan: Plan) -> Iterator[tuple[str, Path]]:
     originals: dict[bytes, list[Path]] = {}
     included = inventory.loaded.included if inventory.loaded else []
     sources = inventory.sources | {source.root for source in included}
-    for path, raw, _ in inventory.reader.read_so_far():
+    for snapshot in inventory.reader.read_so_far():
+        path, raw = snapshot.path, snapshot.raw
         if not (raw and raw in copies) or path in inventory.managed_files:
             continue
         # Outside the sources, a file of the same name is an earlier copy whose record is lost.

@@ -15,7 +15,7 @@ def affected(inventory: Inventory, changing: Iterable[Step]) -> frozenset[str]:
     entries = {entry for step in changing if step.desired for entry in step.desired.entries}
     reached = {entry for desired in inventory.desired for entry in desired.entries}
     differences = inventory.differences
-    return frozenset(d.title for d in differences if d[:2] in entries or d[:2] not in reached)
+    return frozenset(d.title for d in differences if d.entry in entries or d.entry not in reached)
 
 
 def next_steps(inventory: Inventory, changes: Sequence[Change]) -> tuple[str, ...]:

@@ -1,9 +1,8 @@
 """What a file's steps come to: its new bytes, and its new records and scaffolds."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers.desired import Desired
 from aletheia.reconcile.gathering.managed_file import ManagedFile
@@ -29,7 +28,8 @@ from aletheia.resources.values import (
 from aletheia.state.records import Record, digests
 
 
-class Rewrite(NamedTuple):
+@frozen
+class Rewrite:
     document: Document
     #: None if there is to be no file.
     raw: bytes | None

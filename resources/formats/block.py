@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats.text import (
@@ -14,14 +15,16 @@ from aletheia.resources.formats.text import (
 from aletheia.resources.values import KeyPath, Table
 
 
-class Block(NamedTuple):
+@frozen
+class Block:
     start: int
     body: int
     body_end: int
     end: int
 
 
-class Markers(NamedTuple):
+@frozen
+class Markers:
     begin: str
     end: str
     #: Finds the whole lines that are markers. Each match names its marker in the group `marker`.

@@ -6,7 +6,8 @@ JSON's objects and arrays, TOML's inline values and YAML's flow collections are 
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.formats.text import (
     Splice,
@@ -19,7 +20,8 @@ from aletheia.resources.formats.text import (
 from aletheia.resources.values import KeyPath
 
 
-class Item(NamedTuple):
+@frozen
+class Item:
     key: KeyPath  # longer than one for a dotted TOML key
     start: int
     value: int
@@ -31,7 +33,8 @@ class Item(NamedTuple):
         return self.end if self.comma is None else self.comma + 1
 
 
-class Brackets(NamedTuple):
+@frozen
+class Brackets:
     open: int
     close: int
     items: list[Item]

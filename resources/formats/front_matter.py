@@ -5,7 +5,8 @@ It cannot be read as one YAML document: Cursor's `globs: *.ts` is not YAML.
 
 import json
 import re
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats.text import Splice, newline_of, spliced
@@ -23,7 +24,8 @@ class Bare(str):
     __slots__ = ()
 
 
-class FrontMatter(NamedTuple):
+@frozen
+class FrontMatter:
     end: int  # 0 if the text has none
     inside: tuple[int, int]
     keys: dict[str, re.Match[str]]

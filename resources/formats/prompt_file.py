@@ -7,7 +7,8 @@ parsed is taken as the text that it is.
 import json
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
@@ -25,7 +26,8 @@ _FIRST = ("name", "description")
 TEXT_KEYS = ("developer_instructions", "prompt", "instructions")
 
 
-class PromptFile(NamedTuple):
+@frozen
+class PromptFile:
     keys: Table
     text: str
     #: In TOML, the key that holds the text.

@@ -6,6 +6,8 @@ They belong to its spelling, not to its value: a block or a file means the same 
 import re
 from functools import lru_cache
 
+from attrs import evolve
+
 from aletheia.resources.errors import AletheiaError
 
 _OPEN = (
@@ -87,6 +89,6 @@ def _respelled(raw: bytes, *, is_toml: bool) -> bytes:
     try:
         file = prompt_file.parse(raw.decode(), is_toml=is_toml)
         text = file.text if is_toml else removed(file.text).rstrip()
-        return raw if file.is_lax else prompt_file.dump(file._replace(text=text)).encode()
+        return raw if file.is_lax else prompt_file.dump(evolve(file, text=text)).encode()
     except (AletheiaError, UnicodeError):
         return raw

@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 import tomli
+from attrs import frozen
 
 from aletheia.resources.formats.brackets import Brackets, Item
 from aletheia.resources.formats.text import line_start, next_line, skip, skip_spaces
@@ -22,7 +22,8 @@ _SCALAR = re.compile(
 )
 
 
-class Statement(NamedTuple):
+@frozen
+class Statement:
     """A `[header]` or a `key = value`, from its first line's start to its last line's end."""
 
     path: KeyPath

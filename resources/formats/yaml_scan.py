@@ -7,8 +7,9 @@ import contextlib
 import re
 from collections.abc import Generator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from attrs import frozen
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
@@ -40,7 +41,8 @@ class Node:
         self.members: dict[Key, YamlItem] = {}
 
 
-class YamlItem(NamedTuple):
+@frozen
+class YamlItem:
     start: int  # of its key or its dash
     node: Node
     comma: int | None

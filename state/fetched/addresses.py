@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.errors import AletheiaError
 
@@ -20,7 +21,8 @@ _FORMS = (
 _NOT_IN_A_REF = re.compile(r"^[-+/.]|[\s~^:?*\[\\]|\.\.|@\{|//|[/.]$")
 
 
-class Address(NamedTuple):
+@frozen
+class Address:
     #: Without credentials. It is the only form that is stored or shown.
     shown: str
     whole: str

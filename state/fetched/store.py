@@ -14,14 +14,16 @@ import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state.fetched.addresses import Address
 from aletheia.state.inputs import Inputs
 
 
-class StoredFolder(NamedTuple):
+@frozen
+class StoredFolder:
     """The place for one folder of one commit."""
 
     place: Path

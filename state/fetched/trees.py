@@ -6,7 +6,9 @@ A link becomes a copy of what it leads to, since not every system has links.
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, TypeAlias
+
+from attrs import frozen
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state.fetched.git import Git
@@ -25,7 +27,8 @@ _NOT_ON_WINDOWS = re.compile(r'(?i).*[<>:"|?*].*|.*[. ]|(con|prn|aux|nul|(com|lp
 Parts: TypeAlias = tuple[str, ...]
 
 
-class TreeFile(NamedTuple):
+@frozen
+class TreeFile:
     id: str
     size: int
     runs: bool

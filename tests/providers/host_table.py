@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+from attrs import asdict, evolve
+
 from aletheia.providers import hosts
 from aletheia.providers.dialects import CLAUDE_EVENTS, Calls
 
@@ -67,8 +69,8 @@ def tools(provider):
 
 
 def row(provider):
-    calls = provider.hooks.calls._replace(tools=tools(provider))._asdict()
-    usual = Calls()._asdict()
+    calls = asdict(evolve(provider.hooks.calls, tools=tools(provider)), recurse=False)
+    usual = asdict(Calls(), recurse=False)
     return {key: value for key, value in calls.items() if value != usual[key] and key not in APART}
 
 
@@ -140,7 +142,11 @@ def source():
         (
             "The fields of a `Host` that its row leaves out.",
             "DEFAULTS: dict[str, object]",
-            {key: value for key, value in Calls()._asdict().items() if key not in APART},
+            {
+                key: value
+                for key, value in asdict(Calls(), recurse=False).items()
+                if key not in APART
+            },
         ),
         (
             "The fields of each `Host`.",

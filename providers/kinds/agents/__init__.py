@@ -56,7 +56,7 @@ class AgentKind(PromptKind[Agent]):
         if tools.key in entry.override.get(host, {}) and tools.form != "denials":
             return HostCopy(Path(), content, differences)
         if _is_native(meant, entry, dialect):
-            return HostCopy(Path(), content._replace(keys=content.keys | own), differences)
+            return HostCopy(Path(), evolve(content, keys=content.keys | own), differences)
         limit, denied = _limit(meant, entry)
         servers = (d.name for d in desired_state if d.kind == "mcp" and host in d.hosts)
         if limiting.is_lifted(entry, host) and limits.unheld(limit, tools, denied):
@@ -67,9 +67,7 @@ class AgentKind(PromptKind[Agent]):
             less.append("keeps the agent from handing work to one that may change things")
         if _is_unread(meant, entry) and host != meant.host:
             more += ("may give the agent more than its source's `tools`, so declare `tools`",)
-        return HostCopy(
-            Path(), content._replace(keys=content.keys | keys), differences + less, more
-        )
+        return HostCopy(Path(), evolve(content, keys=content.keys | keys), differences + less, more)
 
     def unheld(self, meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> str:
         tools, own = dialect.tools, limiting.native(entry, host)
@@ -128,7 +126,7 @@ class AgentKind(PromptKind[Agent]):
         if not (workspace.project and provider.agents):
             return True
         lists = provider.paths(workspace, [provider.agents.acknowledged_in])
-        digest = hashlib.sha256(workspace.disk.snapshot(found.file)[1] or b"").hexdigest()
+        digest = hashlib.sha256(workspace.disk.snapshot(found.file).raw or b"").hexdigest()
         home = evolve(workspace, confined=False)  # no project can choose this file
         known = (lookup(home.data(file, "json"), (str(workspace.project),)) for file in lists)
         return any(isinstance(table, dict) and digest in table.values() for table in known)

@@ -7,7 +7,8 @@ is one server's tools, and `mcp:S/T` one of them.
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from aletheia.providers.declarations import AgentTool
 from aletheia.providers.dialects import marked
@@ -32,7 +33,8 @@ _CHANGING = frozenset({"shell", "edit", "write"})
 _BY_SHELL = frozenset({"shell", "read", "grep", "glob"})
 
 
-class Limit(NamedTuple):
+@frozen
+class Limit:
     granted: frozenset[str] = ALL
     #: What a source allows and no other host can be told, such as `Bash(git:*)`.
     lost: tuple[str, ...] = ()
@@ -73,7 +75,7 @@ def unheld(limit: Limit, tools: Tools, forbidden: frozenset[str]) -> list[str]:
 def read(keys: Table, tools: Tools) -> Limit:
     limit = _read(keys, tools)
     if marked(keys, tools.planning):
-        return limit._replace(granted=limit.granted - _CHANGING)
+        return evolve(limit, granted=limit.granted - _CHANGING)
     return limit
 
 

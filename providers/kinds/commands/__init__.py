@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks, limiting, shell_lines
@@ -53,7 +55,7 @@ class CommandKind(PromptKind[Prompt]):
         meant = starting.marked(meant, entry, host, dialect)
         if not is_withheld:
             return HostCopy(Path(), *meaning.written(meant, called, dialect))
-        meant = meant._replace(dialect=starting.without_shell(meant.dialect))
+        meant = evolve(meant, dialect=starting.without_shell(meant.dialect))
         content, differences = meaning.written(meant, called, starting.without_shell(dialect))
         return HostCopy(Path(), content, [shell_lines.withheld(host), *differences])
 
@@ -102,7 +104,7 @@ class CommandKind(PromptKind[Prompt]):
         content = self.content(workspace, found)
         note = re.escape(as_skills.NOTE).replace("%s", r"\S+")
         text = re.sub(note, "", content.text)
-        return meaning.of(content._replace(text=text), provider.id, as_skills.SKILL)
+        return meaning.of(evolve(content, text=text), provider.id, as_skills.SKILL)
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         is_skill = path.name == "SKILL.md" or path.match(provider.skill_reader.policy_file or "/")

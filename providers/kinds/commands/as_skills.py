@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers import placement
 from aletheia.providers.desired import Desired
 from aletheia.providers.dialects import USER_ONLY
@@ -136,10 +138,10 @@ def _skill(
 ) -> HostCopy:
     meant, called = starting.marked(placer.meant(entry, host), entry, host, SKILL), file.parent.name
     description = meant.description[:MAX_DESCRIPTION]
-    content, differences = meaning.written(meant._replace(description=description), called, SKILL)
+    content, differences = meaning.written(evolve(meant, description=description), called, SKILL)
     arguments = meant.dialect.syntax.placeholders.get("all", ARGUMENTS)[0] or ARGUMENTS[0]
     if arguments in content.text:
-        content = content._replace(text=content.text + NOTE % arguments)
+        content = evolve(content, text=content.text + NOTE % arguments)
     reader = placer.desired_state.providers[host].skill_reader
     if content.keys.get(USER_ONLY) is True and reader.policy_file:
         policy, value = file.parent / reader.policy_file, WholeFile.value(_POLICY)
@@ -147,7 +149,7 @@ def _skill(
     elif content.keys.get(USER_ONLY) is True and USER_ONLY not in reader.knows:
         differences.append("may let the model start it, although only the user should")
     if is_guarded:
-        content = content._replace(keys=content.keys | {USER_ONLY: True})
+        content = evolve(content, keys=content.keys | {USER_ONLY: True})
     how = "gets it as a skill"
     if called == f"{name}-command":
         how += ", with `-command` after its name, since another skill has that name"

@@ -2,6 +2,8 @@
 
 import re
 
+from attrs import evolve
+
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY
 from aletheia.providers.kinds import limiting, shell_lines
@@ -31,7 +33,7 @@ def marked(meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> 
         keys.pop(USER_ONLY, None)
     elif is_for_the_user(meant, entry, host):
         keys[USER_ONLY] = True
-    return meant._replace(keys=keys)
+    return evolve(meant, keys=keys)
 
 
 def allows_its_lines(state: DesiredState, meant: Meaning, entry: LoadedPrompt) -> bool:
@@ -50,4 +52,4 @@ def without_shell(dialect: Prompts) -> Prompts:
     """To this dialect a shell line is text, which a copy escapes if its host would run it."""
     syntax = dialect.syntax
     kept = {role: found for role, found in syntax.placeholders.items() if role != "shell"}
-    return dialect._replace(syntax=syntax._replace(placeholders=kept), like=dialect.like or dialect)
+    return evolve(dialect, syntax=evolve(syntax, placeholders=kept), like=dialect.like or dialect)

@@ -1,13 +1,15 @@
 """One host's pattern for tool names, as the tools that it means."""
 
 import re
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers.declarations import Tool
 from aletheia.providers.dialects import Hooks
 
 
-class MatchedTools(NamedTuple):
+@frozen
+class MatchedTools:
     tools: tuple[Tool, ...]
     #: Single servers, each with a tool's name or with `.*`.
     served: tuple[tuple[str, str], ...] = ()

@@ -69,7 +69,7 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
         suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
         name = draft.new_name("hooks", _name(hook) + suffix)
         for host, own in overrides.items():
-            found = next(found for found, _, other in guesses if other is own)._replace(name=name)
+            found = evolve(next(found for found, _, other in guesses if other is own), name=name)
             if reason := _only_there(draft, hook, host, own) or _reads_one(draft, hook, overrides):
                 draft.tie(found, reason)
             draft.tie_if_off(found, *_known_as(draft, found))

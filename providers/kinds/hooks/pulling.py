@@ -55,7 +55,7 @@ def _pull_handler(draft: PullDraft, provider: Provider, copy: Copy) -> None:
         if edits:
             command = _command(draft, provider, copy, edits)
             if copy.is_contested and _was_declared(copy, edits, command, declared.command):
-                copy = copy._replace(is_contested=False)
+                copy = evolve(copy, is_contested=False)
             draft.put(copy, copy.entry, ("command",), command)
         # The other fields are read beside a command that needs no wrapping.
         old, new = (nested(flatten(side) | dict.fromkeys(lines, "true")) for side in (old, new))
@@ -67,7 +67,7 @@ def _pull_handler(draft: PullDraft, provider: Provider, copy: Copy) -> None:
         tools = hook.tools or (declared.tools if "matcher" in fields else None)
         return evolve(hook, protocol=None, tools=tools, override={provider.id: fields})
 
-    flat = copy._replace(desired=evolve(copy.desired, value=old), value=new)
+    flat = evolve(copy, desired=evolve(copy.desired, value=old), value=new)
     pulling.by_fields(draft, provider, flat, parse, respelled=("matcher",))
 
 
@@ -81,7 +81,7 @@ def _read(draft: PullDraft, provider: Provider, copy: Copy, flat: Table) -> Hook
     assert isinstance(form, Handler)
     handler = {k: v for k, v in flat.items() if k != "matcher" or not isinstance(form, NestedHook)}
     resource = form.of(form.address[:-2], str(flat.get("matcher") or ""), handler)
-    found = copy._replace(resource=resource).found(provider.id, handler)
+    found = evolve(copy, resource=resource).found(provider.id, handler)
     return KIND.parse(draft.workspace, provider, [found])
 
 
@@ -141,8 +141,8 @@ def _in_plugin(draft: PullDraft, provider: Provider, plugin: Copy) -> Iterator[C
             own = next((d for d in ours.get(event, ()) if same(d.value, old)), None)
             if own is None or not (new is ABSENT or isinstance(new, dict)):
                 raise UnsupportedError("the edit is not that of a declared hook")
-            yield plugin._replace(
-                desired=own, resource=own.resource, value=new, within=plugin.resource
+            yield evolve(
+                plugin, desired=own, resource=own.resource, value=new, within=plugin.resource
             )
     if table:
         raise UnsupportedError("a hook was added to the plugin")

@@ -111,7 +111,7 @@ def read(workspace: Workspace, source: Included, path: Path) -> bytes | None:
         confine(workspace, source, path)
         if is_left_out(workspace, source, path):
             return None
-        raw = workspace.disk.snapshot(path)[1]
+        raw = workspace.disk.snapshot(path).raw
         if raw and path not in source.sizes:
             if len(source.sizes) >= MAX_FILES or sum(source.sizes.values()) + len(raw) > MAX_BYTES:
                 raise _too_large(source, f"more than {MAX_FILES:,} files or 128 MiB")

@@ -191,7 +191,7 @@ class _Arguments:
         if _passes_variables(self._mcp):
             may_be_unset = self._mcp.defaults and part.default is not None
             self.env[part.name] = str(Variable(part.name, "" if may_be_unset else None))
-        return placeholders.variable(*part)
+        return placeholders.variable(part.name, part.default)
 
 
 def _words(mcp: Mcp, native: Value) -> list[str] | None:

@@ -2,9 +2,8 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from aletheia.providers.declarations import Server, Transport
 from aletheia.providers.dialects import Mcp
@@ -20,7 +19,8 @@ _NAME = r"[A-Za-z_]\w*"
 _DEFAULT = r"(?::-[^}]{0,4096}+)?"
 
 
-class Reading(NamedTuple):
+@frozen
+class Reading:
     found: Found
     #: The entry without its secrets.
     native: Table

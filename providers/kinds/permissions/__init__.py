@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import Desired, DesiredState
@@ -71,7 +73,7 @@ class PermissionKind(Kind[Permission]):
                     found = Found(self.name, name, provider.id, file, rule.resource, rule.value)
                     said = rule.own if isinstance(rule.own, str) else rule.reach.stem.strip()
                     if said and not has_secret(found):
-                        found = found._replace(name=f"{rule.effect} {said}")
+                        found = evolve(found, name=f"{rule.effect} {said}")
                     yield found
 
     def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Permission:

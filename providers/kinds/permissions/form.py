@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from attrs import frozen
 
@@ -21,7 +21,8 @@ from aletheia.resources.values import Table, Value, lookup
 WIDER = "would allow more than is declared"
 
 
-class NativeRule(NamedTuple):
+@frozen
+class NativeRule:
     """One rule, as a host has it."""
 
     file: Path
@@ -50,13 +51,15 @@ class NativeRule(NamedTuple):
         return is_looser and self.rank > other.rank and self.reach.overlaps(other.reach)
 
 
-class Spelling(NamedTuple):
+@frozen
+class Spelling:
     rules: Sequence[NativeRule]
     #: They match more than the clause does. Only a deny or an ask may.
     is_broader: bool = False
 
 
-class Claim(NamedTuple):
+@frozen
+class Claim:
     """A rule that an entry comes to."""
 
     name: str

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.permissions.calls import CallPattern
@@ -52,7 +54,7 @@ class ListForm(Form):
         bare = re.sub(r" \*\)$", ")", rule.value)
         clauses = self._meaning(rule.effect, bare.replace(self.dialect.arguments, " ", 1))
         is_pair = clauses and bare in texts and f"{bare[:-1]} *)" in texts
-        return rule._replace(clauses=clauses, calls=None) if is_pair else rule
+        return evolve(rule, clauses=clauses, calls=None) if is_pair else rule
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         is_valid = isinstance(spelled, str) and effect in self.dialect.effects

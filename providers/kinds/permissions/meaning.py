@@ -3,7 +3,9 @@
 import re
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import get_args
+
+from attrs import frozen
 
 from aletheia.providers.declarations import Effect, Permission, Subject
 
@@ -15,7 +17,8 @@ _DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _OPERATORS = ("&&", "||", "|", ";", "&", ">", ">>", "<")
 
 
-class Reach(NamedTuple):
+@frozen
+class Reach:
     """All that a rule may match, and maybe more: whatever starts with `stem`."""
 
     #: "" stands for every subject.
@@ -28,7 +31,8 @@ class Reach(NamedTuple):
         return self.stem.startswith(other.stem) or other.stem.startswith(self.stem)
 
 
-class Clause(NamedTuple):
+@frozen
+class Clause:
     """One item of one list of an entry."""
 
     effect: Effect

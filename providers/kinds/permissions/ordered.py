@@ -64,7 +64,7 @@ class OrderedForm(Form):
         plain = {_plain(keys): effect for keys, effect in rules.items()}
         for rank, (keys, effect) in enumerate(rules.items(), _FILE * self._position(file)):
             clauses = self._meaning(_plain(keys), effect, plain)
-            yield self._rule(file, effect, keys)._replace(clauses=clauses, rank=rank)
+            yield evolve(self._rule(file, effect, keys), clauses=clauses, rank=rank)
 
     def in_force(self, forms: Sequence[Form]) -> list[NativeRule]:
         """It merges the files' tables, so a key keeps the place that it had in the first."""
@@ -80,7 +80,7 @@ class OrderedForm(Form):
             table = merged(table, {key[0]: data[key[0]]} if key[0] in data else {})
             sources |= {rule.resource: rule for rule in form.read(file, data)}
         ranked = enumerate(self.read(self.file, table))
-        return [sources[rule.resource]._replace(rank=rank) for rank, rule in ranked]
+        return [evolve(sources[rule.resource], rank=rank) for rank, rule in ranked]
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         if not isinstance(spelled, str):
@@ -144,7 +144,8 @@ class OrderedForm(Form):
         for rule in (r for r in rules if r.own in self._defaults and r.resource not in self._files):
             later = (t for t in tools - {rule.own} if fnmatchcase(t.rstrip("*"), rule.own))
             self._moved[rule.place] = (*self._moved.get(rule.place, ()), *later)
-        for (_, rule, _), desired in zip(claims, super().place(claims), strict=True):
+        for claim, desired in zip(claims, super().place(claims), strict=True):
+            rule = claim.rule
             shown = {str(rule.effect): rule.own}
             yield evolve(desired, precedes=self._moved.get(rule.place), display_value=shown)
 
@@ -152,16 +153,20 @@ class OrderedForm(Form):
         ranks = {rule.place: rule.rank for rule in self.present}
         declared = {claim.rule.place for claim in claims}
         foreign = [rule for rule in self.present if rule.place not in declared]
-        for name, rule, _ in claims if self._offset is None else ():
-            if rule.reach.subject in ("read", "edit") and rule.reach.stem:
-                yield name, "finds a path from the project's root only in a git repository"
-        for name, rule, _ in (claim for claim in claims if foreign and not claim.is_own):
+        for claim in claims:
+            reach = claim.rule.reach
+            if self._offset is None and reach.subject in ("read", "edit") and reach.stem:
+                yield claim.name, "finds a path from the project's root only in a git repository"
+        for claim in claims:
+            if claim.is_own or not foreign:
+                continue
+            rule = claim.rule
             table = [r.rank for r in self.present if _table(r) == _table(rule)]
             is_settled = rule.place in ranks and rule.place not in self._moved
             last = max(table, default=_FILE * self._position(rule.file) + len(ranks))
-            placed = rule._replace(rank=ranks[rule.place] if is_settled else last)
+            placed = evolve(rule, rank=ranks[rule.place] if is_settled else last)
             for other in (o for o in foreign if o.file == rule.file and o.cancels(placed)):
-                yield name, f"lets your later rule `{other.own}` win over it"
+                yield claim.name, f"lets your later rule `{other.own}` win over it"
 
     def overruled(self, claims: Sequence[Claim], coming: Iterable[Desired]) -> Iterator[Overruling]:
         return overruling.find(self, self._merged, claims, coming)
@@ -196,7 +201,7 @@ class OrderedForm(Form):
             options.insert(int(not is_apart), (f"{tool}*", keys[1]))
         rules = [self._rule(self.file, effect, option) for option in options]
         rule = next((rule for rule in rules if rule.resource in self._files), rules[0])
-        return rule._replace(file=self._files.get(rule.resource, self.file))
+        return evolve(rule, file=self._files.get(rule.resource, self.file))
 
     def _keys(self, clause: Clause) -> tuple[list[tuple[str, ...]], bool]:
         if clause.subject == "web":
@@ -241,7 +246,7 @@ class OrderedForm(Form):
         elif not reach.subject and tool.strip("*"):
             calls = CallPattern(tool.rstrip("*"), pattern or "*")
         is_default = pattern in ("", "*") and reach.subject != "mcp"
-        return rule._replace(is_default=is_default, calls=calls)
+        return evolve(rule, is_default=is_default, calls=calls)
 
     def _meaning(
         self, keys: tuple[str, ...], effect: Effect, rules: dict[tuple[str, ...], Effect]

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
+
+from attrs import frozen
 
 from aletheia.providers.kinds.permissions.form import Claim, NativeRule
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS
@@ -13,7 +15,8 @@ from aletheia.resources.values import KeyPath
 Address: TypeAlias = tuple[Path, Resource]
 
 
-class _Placed(NamedTuple):
+@frozen
+class _Placed:
     rule: NativeRule
     origin: Literal["portable", "own", "foreign"]
     #: Where it stands now, or None if it is new or gets another effect.
@@ -31,9 +34,10 @@ def moves(present: Sequence[NativeRule], claims: Sequence[Claim]) -> dict[Addres
     """For each of our rules that is new or misplaced, the keys that are to follow it."""
     ranks = {(rule.place, rule.effect): rule.rank for rule in present}
     rows = {rule.place: _Placed(rule, "foreign", rule.rank) for rule in present}
-    for _, rule, is_own in sorted(claims, key=lambda claim: STRICTNESS[claim.rule.effect]):
+    for claim in sorted(claims, key=lambda claim: STRICTNESS[claim.rule.effect]):
+        rule = claim.rule
         rank = ranks.get((rule.place, rule.effect))
-        rows[rule.place] = _Placed(rule, "own" if is_own else "portable", rank)
+        rows[rule.place] = _Placed(rule, "own" if claim.is_own else "portable", rank)
     tables: dict[tuple[Path, KeyPath], dict[str, _Placed]] = {}
     for (file, resource), row in rows.items():
         tables.setdefault((file, resource.holder), {})[row.key] = row

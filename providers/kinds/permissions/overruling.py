@@ -6,7 +6,7 @@ These are the user's, and stay as they are. A deny that they cancel goes through
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import Desired, UnsupportedError
@@ -48,13 +48,13 @@ def find(
         start = merged.index(rule.file) + 1 if rule.file in merged else len(merged)
         for later in (*files[start:], *agents):
             if other := _cancelling(rule, later.rules):
-                yield Overruling(claim, other._replace(file=later.file), later.agent)
+                yield Overruling(claim, evolve(other, file=later.file), later.agent)
 
 
 def _cancelling(rule: NativeRule, later: Sequence[NativeRule]) -> NativeRule | None:
     """The last of these that lets through what `rule` stops, unless one after it stops that."""
     for other in reversed(later):
-        if other.cancels(rule._replace(rank=-1)):
+        if other.cancels(evolve(rule, rank=-1)):
             return other
         covers = other.own == rule.own or (other.is_default and other.reach.overlaps(rule.reach))
         if covers and STRICTNESS[other.effect] >= STRICTNESS[rule.effect]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Effect, Permission
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.draft import ImportDraft
@@ -49,7 +51,7 @@ def gather(draft: ImportDraft, found: Sequence[Found]) -> None:
             draft.keep("permissions", name, {"effect": effect, **_lists(groups[key])}, overrides)
     for among, reasons in tied.items():
         name = draft.new_name("permissions", "-".join(["allow", *among]))
-        first = next(item for item in found if item.host in among)._replace(name=name)
+        first = evolve(next(item for item in found if item.host in among), name=name)
         draft.tie(first, next(iter(reasons.values())))
         overrides = {host: _override(forms[host], [*reasons], []) for host in among}
         draft.keep("permissions", name, {"effect": "allow", **_lists([*reasons])}, overrides)
@@ -103,7 +105,7 @@ def _rules(form: Form, found: Iterable[Found]) -> Iterator[NativeRule]:
     places = {(item.file, item.resource) for item in found}
     for rule in {rule.place: rule for rule in form.present if rule.place in places}.values():
         is_native = any(_depends_on_rank(rule, other) for other in form.present)
-        yield rule._replace(clauses=()) if is_native else rule
+        yield evolve(rule, clauses=()) if is_native else rule
 
 
 def _depends_on_rank(rule: NativeRule, other: NativeRule) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers import hosts
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
@@ -104,10 +106,11 @@ class PolicyForm(Form):
         is_read = self._is_listed(self.file.parent, listed) or not (
             self.workspace.project or listed
         )
-        for name, rule, is_own in claims:
+        for claim in claims:
+            name, rule = claim.name, claim.rule
             if not (is_read or rule.file == self.file or self._is_listed(rule.file, listed)):
                 yield name, f"reads {self.workspace.label(rule.file)} only if policyPaths names it"
-            for other in () if is_own else (r for r in self.present if r.cancels(rule)):
+            for other in () if claim.is_own else (r for r in self.present if r.cancels(rule)):
                 yield name, f"lets a rule of higher priority in {other.file.name} win over it"
 
     def is_loaded(self) -> bool:
@@ -151,8 +154,8 @@ class PolicyForm(Form):
         rule = NativeRule(file, resource, table, effect, own, reach, clauses, rank)
         if isinstance(matcher.get("toolName"), str) and len(matcher) == 1:
             is_whole = reach.subject != "edit" and (reach.subject or matcher["toolName"] == "*")
-            return rule._replace(
-                calls=CallPattern(reach.subject if is_whole else matcher["toolName"])
+            return evolve(
+                rule, calls=CallPattern(reach.subject if is_whole else matcher["toolName"])
             )
         return rule
 

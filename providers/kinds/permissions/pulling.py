@@ -184,7 +184,7 @@ class _Edits:
         said = parsing.parse(self._form, [found])
         entry = self._home(copy, said)
         if entry[1] in self._entries:
-            copy = copy._replace(desired=evolve(copy.desired, entries=(entry,)))
+            copy = evolve(copy, desired=evolve(copy.desired, entries=(entry,)))
         for key, item, _ in self._items(said):
             self._come.setdefault(key, []).append(ListItem(copy, entry, item))
 

@@ -8,7 +8,7 @@ from aletheia.providers import hosts
 from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import DesiredState, EntryError, UnsupportedError
 from aletheia.providers.kinds.permissions import guarding
-from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling
+from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling, Spelling
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, clauses
 from aletheia.providers.provider import Provider
 from aletheia.resources.errors import suggest
@@ -124,7 +124,8 @@ class HostPermissions:
     def _rules(self, name: str, entry: Permission, clause: Clause) -> list[NativeRule]:
         form = self.form
         adopted = form.adopt(clause, self.declared)
-        rules, is_broader = (adopted, False) if adopted else form.spell(clause)
+        spelling = Spelling(adopted) if adopted else form.spell(clause)
+        rules, is_broader = spelling.rules, spelling.is_broader
         if clause.effect == "allow":
             if form.consent and not entry.override.get(self.provider.id, {}).get(form.consent):
                 key = f"override.{self.provider.id}.{form.consent}"
@@ -141,11 +142,11 @@ class HostPermissions:
         return list(rules)
 
     def _limits_elsewhere(self, entries: Mapping[str, Permission]) -> Iterator[tuple[Reach, str]]:
-        own = {clause[1:] for clause in self.declared if clause.effect != "allow"}
+        own = {(c.subject, c.text) for c in self.declared if c.effect != "allow"}
         for name, entry in entries.items():
             is_given = any(map(entry.is_for, self.desired_state.providers))
             if is_given and entry.effect != "allow" and name not in self.entries:
-                lacking = (clause for clause in clauses(entry) if clause[1:] not in own)
+                lacking = (c for c in clauses(entry) if (c.subject, c.text) not in own)
                 yield from ((clause.reach, f"{clause} of permissions.{name}") for clause in lacking)
 
     def _own(self, name: str, entry: Permission) -> Iterator[NativeRule]:

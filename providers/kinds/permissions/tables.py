@@ -38,7 +38,7 @@ class TableForm(Form):
             for position, table in enumerate(items(data, self._list(effect), dict)):
                 if not self._effect_field or lookup(table, self._effect_field) == word:
                     rank = -position * self.dialect.first_wins
-                    yield self._rule(file, effect, table)._replace(rank=rank)
+                    yield evolve(self._rule(file, effect, table), rank=rank)
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         if not (isinstance(spelled, dict) and spelled):
@@ -68,12 +68,13 @@ class TableForm(Form):
 
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
         """A deny that the user wrote stays where the user put it."""
-        for name, rule, is_own in claims:
-            if self.dialect.first_wins and not is_own and self.is_users(rule):
+        for claim in claims:
+            rule = claim.rule
+            if self.dialect.first_wins and not claim.is_own and self.is_users(rule):
                 listed = self._listed(rule)
                 if any(map(self._may_hide, listed[: listed.index(rule.value)])):
                     yield (
-                        name,
+                        claim.name,
                         "takes the first rule that matches, and a looser one may come before",
                     )
 

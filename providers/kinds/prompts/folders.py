@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers import hosts
 from aletheia.providers.prompt_dialects import Prompts
@@ -16,7 +17,8 @@ from aletheia.providers.workspace import Workspace, is_anchored
 DEFAULT = "claude-code"
 
 
-class Place(NamedTuple):
+@frozen
+class Place:
     """A file as one host finds it."""
 
     file: Path

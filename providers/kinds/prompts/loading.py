@@ -1,9 +1,8 @@
 """Reading the files that an agent or a command names."""
 
 import re
-from typing import NamedTuple
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from aletheia.providers.declarations import Agent, Prompt
 from aletheia.providers.kinds.source import Source
@@ -17,7 +16,8 @@ CONTROL = re.compile("[\0\1]")
 NOT_IN_PLUGINS = ("hooks", "mcpServers", "permissionMode")
 
 
-class Version(NamedTuple):
+@frozen
+class Version:
     #: None if the text is in the declaration.
     source: Source | None
     content: PromptFile
@@ -56,7 +56,7 @@ def _read(entry: Prompt, source: Source) -> PromptFile:
         raise AletheiaError("invalid", "it has no prompt", "Write the prompt into it.")
     if isinstance(entry, Agent) and source.included and source.included.host == "claude-code":
         keys = {k: v for k, v in content.keys.items() if k not in NOT_IN_PLUGINS or v == "plan"}
-        return content._replace(keys=keys)
+        return evolve(content, keys=keys)
     return content
 
 

@@ -1,7 +1,8 @@
 """What a host's file says, in terms that belong to no host, and such a meaning as a host's file."""
 
 import re
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers.kinds.prompts import placeholders
 from aletheia.providers.prompt_dialects import Prompts
@@ -13,7 +14,8 @@ _OPTIONAL = ("name", "model", "color", "display_name", "argument-hint", "nicknam
 PADDING = "\n\n<!-- That is all. -->"
 
 
-class Meaning(NamedTuple):
+@frozen
+class Meaning:
     #: The dialect that its text and its keys are in, and the host that has that dialect.
     dialect: Prompts
     host: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from aletheia.providers.prompt_dialects import Syntax
 from aletheia.runtime import markdown
@@ -16,7 +17,8 @@ _MEANINGS = {
 }
 
 
-class Placeholder(NamedTuple):
+@frozen
+class Placeholder:
     role: str
     spelled: str
     #: Its number, command or path.
@@ -105,4 +107,4 @@ def _spelled(part: Placeholder, source: Syntax, target: Syntax) -> str | None:
 
 def _arguments_of(syntax: Syntax) -> Syntax:
     kept = {role: found for role, found in syntax.placeholders.items() if role in ("all", "nth")}
-    return syntax._replace(placeholders=kept)
+    return evolve(syntax, placeholders=kept)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from attrs import evolve, frozen
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
@@ -21,7 +23,8 @@ if TYPE_CHECKING:
     from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
 
 
-class HostCopy(NamedTuple):
+@frozen
+class HostCopy:
     """The file from which a host gets an entry."""
 
     file: Path
@@ -91,14 +94,14 @@ class Placer:
     def meant(self, entry: LoadedPrompt, host: str) -> Meaning:
         """What the entry says for a host. The declaration's keys win."""
         found = self._said(entry.version(host))
-        return found._replace(description=entry.description.strip() or found.description)
+        return evolve(found, description=entry.description.strip() or found.description)
 
     def finished(self, content: PromptFile, entry: LoadedPrompt, host: str) -> PromptFile:
         source = entry.version(host).source
         declared = f"include.{entry.included.name}" if entry.included else "aletheia.toml"
         origin = prompt_file.quoted(source.title if source else declared)[1:-1]
-        return content._replace(
-            keys=merged(content.keys, limiting.native(entry, host)), origin=origin
+        return evolve(
+            content, keys=merged(content.keys, limiting.native(entry, host)), origin=origin
         )
 
     def _said(self, version: Version) -> Meaning:
@@ -146,8 +149,8 @@ class Placer:
         seen = [(place, version.content, self._said(version), None) for place, version in sources]
         seen_copies = [
             (there, content, meaning.of(content, other, self.hosts[other].dialect), content)
-            for other, (file, content, *_) in earlier.items()
-            if content and (there := reader.place(file)) and there.is_foreign
+            for other, copy in earlier.items()
+            if (content := copy.content) and (there := reader.place(copy.file)) and there.is_foreign
         ]
         first = next(iter([*seen, *seen_copies]), None)
         # Only a file of the same name hides the one that the host would read otherwise.
@@ -159,13 +162,13 @@ class Placer:
         own.differences.extend([f"calls it {called}"] * (called != name))
         assert own.content is not None
         if first and self._will_do(entry, host, own.content, first[1], first[2]):
-            return own._replace(file=first[0].file, content=first[3])
+            return evolve(own, file=first[0].file, content=first[3])
         if dialect.as_skill:
             return None
         if not reader.own:
             raise UnsupportedError(f"has no {self.kind.name} in {self.workspace.scope} scope")
         file = self._sheltered(entry, host, first[0].stem if first else stem, barred)
-        return own._replace(file=file, content=self.finished(own.content, entry, host))
+        return evolve(own, file=file, content=self.finished(own.content, entry, host))
 
     def _sheltered(self, entry: LoadedPrompt, host: str, stem: str, barred: dict[str, str]) -> Path:
         """The place of a copy, which must be one that no barred host reads.

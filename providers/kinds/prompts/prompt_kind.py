@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import marked
@@ -154,7 +156,7 @@ class PromptKind(Kind[P]):
             except UnsupportedError:
                 keys = {}
             if keys or place.stem.rpartition("/")[2].lower() != "readme":
-                yield found._replace(name=self.name_of(place.stem, keys))
+                yield evolve(found, name=self.name_of(place.stem, keys))
 
     def fault(self, workspace: Workspace, found: Found) -> AletheiaError | None:
         try:
@@ -178,7 +180,7 @@ class PromptKind(Kind[P]):
         content = self.content(workspace, found)
         author = folders.author(self.name, workspace, [provider], found.file)
         text = content.text.removesuffix(meaning.PADDING)
-        return meaning.of(content._replace(text=text), author.id, getattr(author, self.name))
+        return meaning.of(evolve(content, text=text), author.id, getattr(author, self.name))
 
     def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> P:
         """The entry with its `text` in the portable syntax, and native keys under `override`."""
@@ -194,7 +196,8 @@ class PromptKind(Kind[P]):
         self, workspace: Workspace, provider: Provider, found: Found, entry: LoadedPrompt
     ) -> str:
         """The text of a copy, perhaps edited, as its source would have it below any keys."""
-        said, (source, content) = self.said(workspace, provider, found), entry.version(provider.id)
+        said, version = self.said(workspace, provider, found), entry.version(provider.id)
+        source, content = version.source, version.content
         syntax = self.portable
         if source:
             author = folders.author(self.name, workspace, [provider], source.path)

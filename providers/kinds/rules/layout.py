@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Mapping, Set
 from pathlib import Path
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from aletheia.providers import placement
 from aletheia.providers.kinds.rules.instructions import InstructionFiles
 from aletheia.providers.placement import ExistingFiles, HostView
 
 
-class Demand(NamedTuple):
+@frozen
+class Demand:
     """What a layout must do for one rule."""
 
     hosts: tuple[str, ...]
@@ -21,14 +23,14 @@ class Demand(NamedTuple):
 
 def best(files: InstructionFiles, demands: Mapping[str, Demand], above: Set[Path]) -> "Layout":
     """`above` are the files at the root, which can hide those of a folder."""
-    existing = files.existing._replace(present=files.existing.present | above)
+    existing = evolve(files.existing, present=files.existing.present | above)
     sources = {demand.source for demand in demands.values()}
-    views = [v._replace(places=sorted(v.places, key=sources.__contains__)) for v in existing.views]
-    layout = _settled(files, existing._replace(views=views), demands)
+    views = [evolve(v, places=sorted(v.places, key=sources.__contains__)) for v in existing.views]
+    layout = _settled(files, evolve(existing, views=views), demands)
     if layout.repeats() and files.spares:
         spared = {host: HostView(host, [file], {file: ()}) for host, file in files.spares.items()}
         views = [spared.get(view.host, view) for view in views]
-        other = _settled(files, existing._replace(views=views), demands)
+        other = _settled(files, evolve(existing, views=views), demands)
         return min(layout, other, key=Layout.repeats)
     return layout
 
@@ -47,7 +49,7 @@ def _settled(
             return layout
         direct &= unhidden
         demands = {
-            n: d._replace(is_importable=False) if n in blocked else d for n, d in demands.items()
+            n: evolve(d, is_importable=False) if n in blocked else d for n, d in demands.items()
         }
 
 
@@ -97,7 +99,7 @@ class Layout:
         self.loaded = {v.host: v.loads(self.present) & self.contents.keys() for v in existing.views}
 
     def _place(self, names: list[str], hosts: tuple[str, ...], *, is_importable: bool) -> None:
-        existing = self.existing._replace(present=self.present)
+        existing = evolve(self.existing, present=self.present)
         audience = [view for view in existing.views if view.host in hosts]
         followed = {
             file
@@ -106,7 +108,7 @@ class Layout:
         }
         # To a host that does not follow it, an `@` line is no second copy.
         views = [self._blind(view, followed) for view in existing.views]
-        chosen = placement.choose(existing._replace(views=views), audience)
+        chosen = placement.choose(evolve(existing, views=views), audience)
         self.present |= chosen
         for file in chosen:
             if wanted := [name for name in names if self.demands[name].source != file]:
@@ -119,7 +121,7 @@ class Layout:
 
     def _blind(self, view: HostView, followed: Collection[Path]) -> HostView:
         unseen = {file for file in followed if not self.files.follows(view.host, file)}
-        return view._replace(reads={f: by for f, by in view.reads.items() if f not in unseen})
+        return evolve(view, reads={f: by for f, by in view.reads.items() if f not in unseen})
 
     def holding(self, name: str, host: str) -> list[Path]:
         """The files in which a host finds a rule, or a pointer to it."""

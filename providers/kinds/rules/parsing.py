@@ -139,7 +139,7 @@ def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
             name = _free_name(draft, found)
             for item in group:
                 draft.tie_if_off(
-                    item._replace(name=name), str(item.file), workspace.label(item.file)
+                    evolve(item, name=name), str(item.file), workspace.label(item.file)
                 )
             draft.keep("rules", name, table, readers)
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import pull_draft, pulling
@@ -50,7 +52,8 @@ def _passages(copy: Copy) -> Iterator[tuple[str, str, str]]:
     ]
     texts: list[list[str]] = [[] for _ in passages]
     position = 0
-    for start, end, lines in (*merging.hunks(old, new), merging.Hunk(len(old), len(old), ())):
+    for hunk in (*merging.hunks(old, new), merging.Hunk(len(old), len(old), ())):
+        start, end, lines = hunk.start, hunk.end, hunk.items
         for kept in range(position, start):
             texts[owners[kept]].append(old[kept])
         touched = {owners[n] for n in range(start, end) if old[n].strip()}
@@ -97,7 +100,7 @@ def _pull_rule(draft: PullDraft, copy: Copy, entry: EntryKey, old: str, new: str
 def _front(draft: PullDraft, copy: Copy, rule: loading.LoadedRule) -> Table:
     """The rule's keys that were changed in the front matter of its file."""
     keys: Table = {}
-    for field in pulling.without_secrets(draft, copy._replace(value=_but_block(copy))):
+    for field in pulling.without_secrets(draft, evolve(copy, value=_but_block(copy))):
         old, new = lookup(copy.desired.value, field), lookup(copy.value, field)
         hosts = [
             h for h in copy.desired.hosts if draft.is_in_override(copy.entry, h, field[1:], old)

@@ -63,8 +63,8 @@ def _added(draft: PullDraft, main: Copy, folder: Path, known: set[Path]) -> Iter
                 yield from _added(draft, main, path, known)
             elif disk.real(path) not in draft.recorded:
                 runs = bool(disk.mode(path) & stat.S_IXUSR)
-                yield copy._replace(
-                    value=WholeFile.value(disk.snapshot(path)[1] or b"", executable=runs)
+                yield evolve(
+                    copy, value=WholeFile.value(disk.snapshot(path).raw or b"", executable=runs)
                 )
 
 

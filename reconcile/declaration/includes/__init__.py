@@ -6,6 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
 
+from attrs import evolve
+
 from aletheia.providers.declarations import Include
 from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds import checks
@@ -122,7 +124,7 @@ class Includes:
             folder, commit = self.pins.open(name, include)
             source = Included(name, folder, folder, commit, {})
         elif outer:
-            source = outer._replace(name=name, folder=real(layer.folder / include.path))
+            source = evolve(outer, name=name, folder=real(layer.folder / include.path))
         else:
             folder = self._own_folder(layer, include.path)
             source = Included(name, folder, folder, "", {})
@@ -142,7 +144,7 @@ class Includes:
                 'git = "https://github.com/OWNER/NAME.git".'
             )
             raise AletheiaError("not-found", cause, remedy)
-        return source._replace(path=include.path)
+        return evolve(source, path=include.path)
 
     def _own_folder(self, layer: Layer, path: str) -> Path:
         folder = self._reader.real(layer.folder / (self._scope.machine.expand(path) or path))

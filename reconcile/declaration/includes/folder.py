@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from attrs import evolve
+
 from aletheia.providers.kinds.include import files
 from aletheia.providers.origins import Included, Layer
 from aletheia.providers.workspace import Workspace, is_anchored
@@ -72,6 +74,6 @@ class SourceFolder:
         self._left_out.append(f"{what}: {why}")
 
     def layer(self, host: str = "") -> Layer:
-        source = self.source._replace(host=host, left_out=tuple(self._left_out))
+        source = evolve(self.source, host=host, left_out=tuple(self._left_out))
         whole = self.label("."), 0
         return Layer(self._data, source.folder, lambda k: self._places.get(k[:2], whole), source)

@@ -4,7 +4,8 @@ import json
 import re
 import shlex
 from collections import Counter
-from typing import NamedTuple
+
+from attrs import frozen
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import UnsupportedError
@@ -23,7 +24,8 @@ _USUAL = (("type", "command"), ("shell", "bash"), ("async", False))
 _NO_CACHES = "PYTHONDONTWRITEBYTECODE"
 
 
-class Part(NamedTuple):
+@frozen
+class Part:
     """A table in one of the source's files."""
 
     file: str

@@ -3,6 +3,8 @@
 import posixpath
 import re
 
+from attrs import evolve
+
 from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds.include import files, texts
 from aletheia.providers.origins import Included, Layer
@@ -17,7 +19,7 @@ _READ_HERE = ("file", "path", "git", "ref", "only")
 
 def relocated(workspace: Workspace, layer: Layer) -> Layer:
     assert layer.source is not None
-    return layer._replace(data=_Relocation(workspace, layer.source).value((), layer.data))
+    return evolve(layer, data=_Relocation(workspace, layer.source).value((), layer.data))
 
 
 class _Relocation:
