@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/ready
 PACKAGES := cli memory providers reconcile resources runtime scanner server state
-BENCHMARKS := peers verify scale baseline growth hook adapter guard team mcp search pages
+BENCHMARKS := large verify scale projects growth peers hook adapter guard team mcp search pages
 
 .PHONY: demo test test-hosts test-newest-hosts test-faults test-browser test-tools test-windows lint docs format bench clean
 
@@ -36,7 +36,7 @@ test-windows: $(READY)  ## run the Windows build under Wine; needs wine, binutil
 	PYTHON=$(CURDIR)/$(BIN)/python tests/windows/install
 	$(BIN)/python -m pytest -q tests/windows
 
-bench: $(READY)  ## needs Linux, npm and network namespaces for the peers
+bench: $(READY)  ## needs Linux, npm and network namespaces for the peers; ROUNDS=3 sets the repeats
 	benchmarks/peers/install
 	@missed=0; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
 

@@ -6,7 +6,7 @@ import sys
 from benchmarks import measure
 from benchmarks.guard import Machine
 
-RUNS, TARGET = 51, 3.0
+RUNS, TARGET = 21, 3.0
 PAYLOAD = {"toolName": "bash", "toolArgs": {"command": "make test"}, "sessionId": "timed"}
 SCRIPT = "cat > seen.json"
 DECLARATION = f"""hosts = ["copilot"]

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 
+from benchmarks import measure
 from tests.sandbox import Sandbox
 
 RULE = 'rules.a.text = "Be brief."\n'
@@ -121,7 +122,9 @@ def main(names):
     for job, size in JOBS.items():
         if job.__name__ in names or not names:
             # The sizes take turns, and the least time of each is the least disturbed.
-            rounds = [(cpu_time(job, size), cpu_time(job, 10 * size)) for _ in range(5)]
+            rounds = [
+                (cpu_time(job, size), cpu_time(job, 10 * size)) for _ in range(measure.rounds(3))
+            ]
             small, large = map(min, zip(*rounds, strict=True))
             times = f"{small * 1000:.0f} ms for {size:,}, {large * 1000:.0f} ms for {10 * size:,}"
             print(f"{job.__name__}: {large / small:.1f} (at most {TARGET}; {times})", flush=True)

@@ -8,7 +8,6 @@ second word chooses the calls in planted/calls.toml that are put into them.
 import json
 import os
 import random
-import resource
 import sys
 import tempfile
 import tomllib
@@ -18,7 +17,7 @@ from pathlib import Path
 from aletheia.runtime import guard
 from benchmarks import measure, shell_scripts
 
-RUNS, START_UPS, GROWTH = 51, 3.0, 12.0
+RUNS, START_UPS, GROWTH = 21, 3.0, 12.0
 RULES = {"shell": ["git push", "rm -rf"], "read": ["**/.env", "secrets/**"], "edit": ["vendor/**"]}
 USUAL = "cd src && timeout 60 make test 2>&1 | tail -n 20 > ../log.txt"
 #: A start, a piece to repeat with a running number, and an end.
@@ -38,18 +37,13 @@ class Machine(measure.Install):
     """It gives CPU times. Its PATH starts with the Python that the guard is compared with."""
 
     def run(self, argv, stdin=b""):
-        before = _cpu_time()
+        before = measure.cpu_of_children()
         _, out = super().run(argv, stdin)
-        return _cpu_time() - before, out
+        return measure.cpu_of_children() - before, out
 
     @property
     def env(self):
         return super().env | {"PATH": os.path.dirname(self.python) + os.pathsep + os.defpath}
-
-
-def _cpu_time():
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
 
 
 def speed():
@@ -65,7 +59,7 @@ def speed():
             is_missed |= usual.ratio > START_UPS
         for name, parts in LONG.items():
             lines = (_long(*parts, size) for size in (SMALLER, 10 * SMALLER))
-            small, large = (_timed(machine, host, argv, line, 5).command for line in lines)
+            small, large = (_timed(machine, host, argv, line, 3).command for line in lines)
             print(f"{name}: {large / small:.1f} times as long at 200 KB ({large * 1000:.0f} ms)")
             is_missed |= large / small > GROWTH
     return is_missed

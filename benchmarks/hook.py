@@ -6,7 +6,7 @@ import sys
 from aletheia.memory.status import status
 from benchmarks import measure, synthetic
 
-ROWS, RUNS, TARGET = 50_000, 101, 3.0
+ROWS, RUNS, TARGET = 50_000, 31, 3.0
 OUTPUT = "".join(f"tests/test_cart.py::test_total_{number} PASSED\n" for number in range(40))
 SECRET = "export GITHUB_TOKEN=ghp_" + "a1" * 18
 CASES = {

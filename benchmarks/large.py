@@ -4,9 +4,7 @@ With no argument, the setup is that of `large_setup`. Any arguments are folders 
 """
 
 import json
-import os
 import re
-import resource
 import shutil
 import statistics
 import sys
@@ -41,14 +39,9 @@ EDIT = "This sentence was added later."
 def timed(box, line):
     """The wall time and the CPU time of a command that finds no cache."""
     shutil.rmtree(box.path("~/.aletheia/cache"), ignore_errors=True)
-    start, cpu = time.perf_counter(), _cpu_of_children()
+    start, cpu = time.perf_counter(), measure.cpu_of_children()
     box.spawn(command=line.split())
-    return time.perf_counter() - start, _cpu_of_children() - cpu
-
-
-def _cpu_of_children():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return time.perf_counter() - start, measure.cpu_of_children() - cpu
 
 
 def text_in(box, *places):
@@ -132,8 +125,7 @@ def compare(install, source, wanted, share):
 def clone(install, source, tool):
     shutil.rmtree(install.root / tool, ignore_errors=True)
     box = Sandbox(install.root / tool)
-    folders = [Path(install.python).parent, *measure.PEERS, os.defpath]
-    box.env["PATH"] = os.pathsep.join(map(str, folders))
+    box.env["PATH"] = install.path_with_peers
     box.path(".git").rmdir()
     box.spawn("clone", "--quiet", source.project, ".", command=["git"])
     return box

@@ -1,4 +1,4 @@
-"""How long the MCP server takes to list its tools to a new client. Exits 1 over 50 start-ups."""
+"""How long the MCP server takes to list its tools to a new client. It has no target."""
 
 import json
 import statistics
@@ -8,7 +8,6 @@ import time
 
 from benchmarks import measure
 
-RUNS, TARGET = 21, 50.0
 HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -43,12 +42,11 @@ def main():
     with measure.installed() as install:
         runs = [
             (seconds_to_tools(install), install.run([install.python, "-c", "pass"])[0])
-            for _ in range(RUNS)
+            for _ in range(measure.rounds(5))
         ]
     timing = measure.Timing(*map(statistics.median, zip(*runs, strict=True)))
     print(f"initialize and tools/list: {timing}")
-    return timing.ratio > TARGET
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -18,7 +19,7 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 #: Kept between benchmarks, since installing takes longer than most of them.
 VENV = REPOSITORY / "build/bench"
 #: Where Node and the peers are.
-PEERS = [
+_PEERS = [
     REPOSITORY / "build" / folder
     for folder in ("hosts/node/bin", "peers/node_modules/.bin", "peers/venv/bin")
 ]
@@ -54,6 +55,10 @@ class Install:
 
     def program(self, name):
         return str(VENV / ("Scripts" if os.name == "nt" else "bin") / name)
+
+    @property
+    def path_with_peers(self):
+        return os.pathsep.join(map(str, [Path(self.python).parent, *_PEERS, os.defpath]))
 
     def run(self, argv, stdin=b""):
         """The wall time in seconds, and the output."""
@@ -148,6 +153,12 @@ def go_offline():
     if os.geteuid():
         unshare.append("--map-root-user")
     os.execvp("unshare", [*unshare, sys.executable, *sys.orig_argv[1:]])
+
+
+def cpu_of_children():
+    """The CPU seconds that all finished child processes have used."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def percentile(values, share):

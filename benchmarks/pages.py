@@ -7,11 +7,11 @@ import tempfile
 import time
 from urllib.parse import quote
 
-from benchmarks import synthetic
+from benchmarks import measure, synthetic
 from tests import serving
 from tests.sandbox import Sandbox
 
-TARGET, RUNS = 3.0, 41
+TARGET, RUNS = 3.0, measure.rounds(21)
 
 
 def pages(box):

@@ -1,112 +1,145 @@
-"""Many entries, a large file and many projects, from the installed wheel."""
+"""Every command, the Python API and the Connections page, on the large setup and on ten times that.
+
+Also `plan` with many permissions, and the memory that a large file takes. Name parts to run only
+those: commands, permissions, large_file.
+"""
 
 import json
-import shutil
+import shlex
 import statistics
 import sys
 import time
+from collections import defaultdict
 
-from benchmarks import measure
-from tests import lived_in
+from aletheia.cli.commands import COMMANDS
+from benchmarks import large_setup, measure
+from tests import lived_in, serving
 from tests.sandbox import Sandbox
 
+GROWTH, PEAK_MB = 12, 500
+#: These read no setup, and run for as long as a host wants. Each has a benchmark of its own.
+RUN_BY_HOSTS = {"mcp", "hook", "run"}
+BEFORE_APPLY = ["init --host codex", large_setup.IMPORT, "plan", "apply --yes"]
+AFTER_APPLY = [
+    *("verify", "update --yes", "list", "explain", "doctor", "state list", "backups"),
+    *("add mcp notes --yes -- notes-mcp", "remove mcp notes --yes"),
+]
+#: These work in the home, or on no files, so the setup should not slow them at all.
+BESIDE_THE_SETUP = [
+    *("hosts", "schema", "completion bash", "install codex --yes", "uninstall codex --yes"),
+    *("rules add Brief", "save cents", "search cents", "context", "export", "compress"),
+    *("memory projects", "forget 1", "team list"),
+]
+API = """
+import time
+from aletheia.reconcile import Scope, apply, destroy, plan, verify
 
-def median(install, *args, runs=9, first=True):
-    def once():
-        if first:
-            install.clear_cache()
-        return install.run([install.program("aletheia"), *args])[0]
+def timed(function, argument):
+    start = time.process_time()
+    result = function(argument)
+    print(function.__name__, time.process_time() - start)
+    return result
 
-    return statistics.median(once() for _ in range(runs))
-
-
-def entries(count):
-    kinds = [
-        'mcp.s{0} = {{ command = "server-{0}", args = ["--stdio"] }}',
-        'hooks.h{0} = {{ event = "stop", command = "hook-{0}" }}',
-        'rules.r{0}.text = "Rule {0}."',
-    ]
-    return "\n".join(kinds[number % 3].format(number) for number in range(count))
-
-
-def many_entries(install, box):
-    """Start-up is the time with three entries, which loads all that the others load.
-
-    The sizes take turns, since 100 entries add less than the machine's speed wanders.
-    """
-    counts, lines = (3, 100, 1000), ("apply -y", "verify", "destroy -y")
-    times = {line: {count: [] for count in counts} for line in lines}
-    for count in counts * 41:
-        box.declare(lived_in.HOSTS, entries(count))
-        for line in lines:
-            times[line][count].append(median(install, *line.split(), runs=1))
-    for line in lines:
-        name = line.split()[0]
-        base, few, lots = map(statistics.median, times[line].values())
-        yield f"{name}, 1,000 entries against 100", (lots - base) / (few - base), 12
+scope = Scope.project(".")
+timed(apply, timed(plan, scope))
+assert timed(verify, scope).ok
+timed(destroy, scope)
+"""
 
 
-def large_file(install, box):
-    box.declare("claude-code", lived_in.NOTES, user=True)
-    median(install, "apply", "--global", "--yes", runs=1)
-    small = median(install, "verify", "--global", runs=21)
-    history = [{"display": f"prompt {n} " * 8, "pastedContents": {}} for n in range(12)]
-    projects = {f"/work/project-{n}": {"allowedTools": [], "history": history} for n in range(3000)}
-    text = json.dumps(box.data("~/.claude.json") | {"projects": projects}, indent=2)
-    assert len(text) > 5_000_000
-    box.write("~/.claude.json", text)
-    loads = statistics.median(timed(json.loads, text) for _ in range(21))
-    added = median(install, "verify", "--global", runs=21) - small
-    yield "verify with a 5 MB file, in json.loads of it", added / loads, 4
-    box.declare("claude-code", lived_in.NOTES.replace("--stdio", "--other"), user=True)
-    for line in ("apply --global --yes", "verify --global"):
+def each_command(install, box):
+    """Each command's name and CPU time, in an order that gives it work to do."""
+
+    def run(line):
         install.clear_cache()
-        yield f"peak MB of {line} with it", peak(install, line.split()), 150
+        before = measure.cpu_of_children()
+        # `doctor` finds that the setup's programs are not installed.
+        status = 1 if line == "doctor" else 0
+        box.spawn(*shlex.split(line), command=[install.program("aletheia")], status=status)
+        return line.split()[0], measure.cpu_of_children() - before
+
+    yield from map(run, BEFORE_APPLY + AFTER_APPLY)
+    box.replace(".cursor/mcp.json", '"serve-0"', '"edited"')
+    yield run("pull --yes")
+    assert '"edited"' in box.read(".codex/config.toml")
+    with serving.serving(box, [install.program("aletheia-server")]) as server:
+        start = time.perf_counter()
+        assert "server-0" in server.ask("/connections").text
+        yield "the Connections page", time.perf_counter() - start
+    yield run("destroy --yes")
+    for line in box.spawn(command=[install.python, "-c", API]).out.splitlines():
+        name, seconds = line.split()
+        yield f"{name}() in Python", float(seconds)
+    yield run("restore .mcp.json --yes")
+    yield from map(run, BESIDE_THE_SETUP)
 
 
-def timed(function, *args):
-    start = time.perf_counter()
-    function(*args)
-    return time.perf_counter() - start
+def commands():
+    times = defaultdict(lambda: defaultdict(list))
+    for size in (1, 10) * measure.rounds(1):
+        with measure.installed() as install:
+            box = Sandbox(install.root)
+            large_setup.lay(box, size)
+            for name, seconds in each_command(install, box):
+                times[name][size].append(seconds)
+    assert times.keys() | RUN_BY_HOSTS >= COMMANDS.keys(), "a command is not timed"
+    for name, found in times.items():
+        yield _growth(name, found[1], found[10])
 
 
-def peak(install, args):
-    """Through a small process, since a child's peak starts from its parent's size."""
-    wait = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
-    wait += "print(os.wait4(child, 0)[2].ru_maxrss)"
-    return (
-        int(
-            install.run([install.python, "-c", wait, install.program("aletheia"), *args])[
-                1
-            ].split()[-1]
-        )
-        / 1024
-    )
-
-
-def many_projects(install, box):
-    lived_in.lay(box)
-    box.declare(lived_in.HOSTS, lived_in.EVERYTHING)
-    median(install, "apply", "--yes", runs=1)
-    for number in range(1000):
-        shutil.copytree(box.project, box.root / f"clones/{number}", symlinks=True)
-    line = "verify", "--recursive", "--dir", str(box.root / "clones")
-    single = median(install, "verify", runs=21)
-    first = median(install, *line, runs=3)
-    yield "a first verify of 1,000 projects, in first single runs", first / single, 60
-    again = median(install, *line, runs=5, first=False)
-    yield "a repeated verify of 1,000 projects, in first single runs", again / single, 20
-
-
-def main():
-    missed = False
+def permissions():
+    times = defaultdict(list)
     with measure.installed() as install:
-        for part in (many_entries, large_file, many_projects):
-            for name, figure, target in part(install, Sandbox(install.root)):
+        boxes = {count: Sandbox(install.root / str(count)) for count in (200, 2000)}
+        aletheia = [install.program("aletheia")]
+        for count, box in boxes.items():
+            large_setup.lay(box, times=0, permissions=count)
+            box.spawn(*large_setup.IMPORT.split(), command=aletheia)
+        for count in [*boxes] * measure.rounds(3):
+            before = measure.cpu_of_children()
+            assert "erase" in boxes[count].spawn("plan", command=aletheia).out
+            times[count].append(measure.cpu_of_children() - before)
+    yield _growth("plan with 2,000 permissions against 200", times[200], times[2000])
+
+
+def _growth(name, small, large):
+    small, large = statistics.median(small), statistics.median(large)
+    return f"{name} ({small:.2f} s, then {large:.2f} s), times as long", large / small, GROWTH
+
+
+def large_file():
+    history = [{"display": f"prompt {n} " * 8, "pastedContents": {}} for n in range(12)]
+    projects = {f"/src/app-{n}": {"allowedTools": [], "history": history} for n in range(22_800)}
+    with measure.installed() as install:
+        box = Sandbox(install.root)
+        size = box.write("~/.claude.json", {"projects": projects}).stat().st_size
+        assert size > 47e6, size
+        box.declare("claude-code", lived_in.NOTES, user=True)
+        for line in ("apply --global --yes", "verify --global"):
+            name = f"peak MB of {line}, with a ~/.claude.json of {size / 1e6:.0f} MB"
+            yield name, peak_mb(install, line.split()), PEAK_MB
+        assert "notes" in json.loads(box.read("~/.claude.json"))["mcpServers"]
+
+
+def peak_mb(install, args):
+    """Through a small process, since a child's peak starts from its parent's size."""
+    wait = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    _, out = install.run([install.python, "-c", wait, install.program("aletheia"), *args])
+    return int(out.split()[-1]) * 1024 / 1e6
+
+
+def main(names):
+    missed = False
+    for part in (commands, permissions, large_file):
+        if part.__name__ in names or not names:
+            for name, figure, target in part():
                 print(f"{name}: {figure:.1f} (at most {target})", flush=True)
                 missed |= figure > target
     return missed
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

@@ -48,7 +48,8 @@ def main():
             return payload("Read", file_path="pulled/a")
 
         print(f"just after a memory has arrived: {install.time(argv, pulled, runs=21)}")
-        assert b"22 memories" in install.run(argv, pulled(21))[1]
+        last = measure.rounds(21)
+        assert b"%d memories" % (last + 1) in install.run(argv, pulled(last))[1]
     return worst > TARGET
 
 

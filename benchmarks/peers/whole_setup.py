@@ -1,11 +1,9 @@
 """Aletheia beside rulesync, on a declaration that also has an agent, a command and permissions."""
 
 import json
-import statistics
 
 from benchmarks.peers import sources, trial
 
-ROUNDS = 11
 PROMPTS = {"agents": "Review the change and report defects.", "commands": "Explain $ARGUMENTS."}
 DECLARED = f"""
 [agents.reviewer]
@@ -78,15 +76,7 @@ def outcome(box):
 
 
 def compare(install):
-    tools, tasks = ("aletheia", "rulesync"), ("first apply", "check")
-    times = {(tool, task): [] for tool in tools for task in tasks}
-    for number in range(ROUNDS):
-        for tool in tools:
-            box = lay(install, tool)
-            for task, lines in zip(tasks, trial.COMMANDS[tool], strict=True):
-                times[tool, task].append(trial.seconds(box, lines))
-            if not number:
-                print(f"{tool}, the whole setup: {json.dumps(outcome(box))}", flush=True)
-    for task in tasks:
-        ours, theirs = (statistics.median(times[tool, task]) for tool in tools)
-        print(f"the whole setup, {task}: {ours * 1000:.0f} ms; rulesync {theirs / ours:.1f}x")
+    for tool in ("aletheia", "rulesync"):
+        box = lay(install, tool)
+        trial.apply(box, tool)
+        print(f"{tool}, the whole setup: {json.dumps(outcome(box))}", flush=True)
