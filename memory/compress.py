@@ -36,7 +36,7 @@ class Digest:
         *,
         turns: Iterable[list[str]] = (),
     ) -> None:
-        """The first release had no turns: it kept the requests, and the last one's outcome."""
+        """A digest of format 1 has no turns, but the requests and the last one's outcome."""
         self.turns = [*turns, *([request] for request in asked)]
         if outcome:
             self.turns = self.turns or [[""]]

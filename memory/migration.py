@@ -1,4 +1,4 @@
-"""Bringing a database to this release's format, in one transaction that a kill leaves undone."""
+"""Bringing a database to the newest format, in one transaction that a kill leaves undone."""
 
 import json
 import os

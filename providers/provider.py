@@ -51,7 +51,7 @@ class Since:
 
 @frozen
 class Vacated:
-    """A file or folder in the home where the first release should not have written."""
+    """A file or folder in the home that may hold recorded entries, which must move out."""
 
     path: str
     #: Completes "because ...".

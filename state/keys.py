@@ -1,7 +1,7 @@
 """The key under which the data folder keeps what belongs to a project, wherever that lies.
 
 A project's key is the path that it had first. So it stays when the project is renamed or moved,
-and whatever earlier releases stored by path is found under it.
+and whatever was stored by path before it had a key is found under it.
 """
 
 import itertools

@@ -42,7 +42,7 @@ def remembered(data_folder: Path) -> set[str]:
 
 
 def logged(data_folder: Path) -> set[str]:
-    """The first release kept no list, but its log names the lock of each run."""
+    """A data folder may have no list of projects, but its log names the lock of each run."""
     found = set()
     for file in data_folder.glob("log.jsonl*"):
         with contextlib.suppress(OSError), file.open("rb") as lines:

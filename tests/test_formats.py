@@ -1,4 +1,4 @@
-"""What was stored with a release opens, whole, in every later one. Never change a sample."""
+"""What was stored in any version of a format opens whole. Never change a sample."""
 
 import hashlib
 import json

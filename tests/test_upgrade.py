@@ -1,4 +1,4 @@
-"""What a release applied stays applied, and can be destroyed. Never change a sample."""
+"""What commit f8cf237 applied stays applied, and can be destroyed. Never change a sample."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ pytestmark = needs_modes
 
 
 class Upgraded(Sandbox):
-    """A sample as the release left it. `original` is its tree from before that."""
+    """A sample as that commit left it. `original` is its tree from before that."""
 
     def __init__(self, root, sample):
         super().__init__(root)

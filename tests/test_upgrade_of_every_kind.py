@@ -23,7 +23,7 @@ pytestmark = needs_modes
 
 
 class Upgraded(Sandbox):
-    """A sample as the release left it, committed. `original` is its files from before that."""
+    """A sample as 4b37b6f left it, committed. `original` is its files from before that."""
 
     def __init__(self, root, sample):
         super().__init__(root)

@@ -30,7 +30,7 @@ def destination(
 
 
 def why_vacated(workspace: Workspace, providers: Iterable[Provider], file: Path) -> str:
-    """Why our resources leave a file that the first release chose, or "" if they do not."""
+    """Why our resources leave a file that the host has vacated, or "" if they do not."""
     for provider in providers:
         for vacated in provider.vacated:
             is_there = any(map(file.is_relative_to, provider.in_scope(workspace, [vacated.path])))

@@ -122,7 +122,7 @@ class Written:
         return bool(self._workspace.ignored([self._reader.real(self._scope.declaration)]))
 
     def _was_applied(self) -> bool:
-        """By a release that remembered nothing. The lock is then all there is to go by."""
+        """On this machine, with no note of what was written? Then the lock is all there is."""
         from aletheia.state import projects
 
         return projects.is_remembered(self._reader, self._scope.machine.data_folder, self._root)

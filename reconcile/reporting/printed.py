@@ -1,4 +1,4 @@
-"""What `--json` prints. These shapes are released: a key may be added, but none may change.
+"""What `--json` prints. These shapes are promised: a key may be added, but none may change.
 
 Each class lists the keys of one JSON object, in order. cattrs reads the attributes of those names
 from the real object, such as a `Plan`, so that nothing else in that object can be printed.

@@ -153,7 +153,7 @@ def _records(name: str, planner: Planner, step: Step) -> Iterator[Record]:
             resource = desired.resource
             fields = digests(flatten(desired.value)) | (recorded.unseen if recorded else {})
             is_kept = recorded and not (step.action or step.parts)
-            # It may be right as it is, if only in the way of an older release.
+            # It may be right as it is, if only in another spelling than ours.
             if recorded and is_kept and _says(recorded, fields, desired):
                 fields = recorded.fields
             yield Record(

@@ -52,7 +52,7 @@ def test_an_export_comes_back_the_same_in_an_empty_home(box, send, found):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_the_first_releases_export_as_any_shell_saves_it(box, encoding):
+def test_an_export_of_format_1_is_read_as_any_shell_saves_it(box, encoding):
     take(box, EXPORT.replace("\n", "\r\n").encode(encoding))
     assert export(box) == EXPORT
 

@@ -1,4 +1,4 @@
-"""A store of the first release opens whole, whatever happens during its migration."""
+"""A store of format 1 opens whole, whatever happens during its migration."""
 
 import json
 import shutil
@@ -30,7 +30,7 @@ main(["search"])
 
 @pytest.fixture
 def old(box):
-    """Runs a statement on the store, as the first release would."""
+    """Runs a statement on the store, as a writer of format 1 would."""
     box.path("~/.aletheia").mkdir()
     shutil.copy(SAMPLES / "home/.aletheia/memory.db", box.path("~/.aletheia/memory.db"))
 
@@ -103,7 +103,7 @@ def test_forgetting_reaches_the_backup(box, old, on_disk):
     assert old("SELECT id FROM memories", file="memory.v1.db") == [(2,), (3,)]
 
 
-def test_a_digest_takes_and_gives_the_fields_of_the_first_release():
+def test_a_digest_takes_and_gives_the_fields_of_format_1():
     digest = Digest(["Fix it", "Ship it"], ["a.py"], outcome="Shipped.")
     assert (digest.asked, digest.outcome) == (["Fix it", "Ship it"], "Shipped.")
     assert digest.text() == "Asked: Fix it\nAsked: Ship it\nOutcome: Shipped.\nChanged: a.py"

@@ -56,7 +56,7 @@ def test_they_follow_a_move_to_another_disk(box):
     assert box.read(CONFIG) == MINE
 
 
-def test_what_an_earlier_release_stored_by_path_follows_after_any_apply(box):
+def test_what_was_stored_by_path_alone_follows_after_any_apply(box):
     git(box, "init", "-q")
     take_over(box)
     for name in ("~/.aletheia/project-keys.json", ".git/aletheia.v1.id"):

@@ -1,4 +1,4 @@
-"""What the hosts that came after the first release need of the model, and what they cost others."""
+"""What the hosts with an id that is not reserved need of the model, and what they cost others."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""What the first release put where a host does not take it moves in one plan, losing nothing."""
+"""What is recorded where a host does not take it moves in one plan, losing nothing."""
 
 import json
 import sys
@@ -16,7 +16,7 @@ GOOSE_HOOKS = "~/.agents/plugins/aletheia-personal/hooks/hooks.json"
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the samples have POSIX paths")
 
 
-class Released(Sandbox):
+class Misplaced(Sandbox):
     def __init__(self, root, sample):
         super().__init__(root)
         archive.lay(self, archive.load((SAMPLES / f"{sample}.before.txt").read_text()))
@@ -43,7 +43,7 @@ class Released(Sandbox):
 
 @pytest.fixture
 def home(tmp_path):
-    return Released(tmp_path, "home")
+    return Misplaced(tmp_path, "home")
 
 
 def test_factorys_hook_joins_the_users_own_with_what_they_added_to_it(home):
@@ -120,7 +120,7 @@ def test_servers_are_spelled_as_their_hosts_take_them(home):
 
 
 def test_on_windows_each_host_gets_a_line_for_its_own_shell(tmp_path):
-    box = Released(tmp_path, "windows")
+    box = Misplaced(tmp_path, "windows")
     box.platform = "windows"
     box.settle()
     call = "python3 -EPm aletheia.cli hook factory Stop"

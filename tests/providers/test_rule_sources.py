@@ -65,7 +65,7 @@ def test_the_source_is_the_text_outside_our_block(box):
     assert box.read("AGENTS.md") == "Mine.\r\n"
 
 
-def test_a_copy_that_the_first_release_wrote_stays(box):
+def test_a_copy_with_no_comment_on_its_source_stays(box):
     box.write("mine/AGENTS.md", "Mine.\n")
     box.declare("gemini-cli", 'rules.main.file = "mine/AGENTS.md"')
     box.apply()

@@ -74,7 +74,7 @@ def test_files_that_a_user_who_is_not_root_may_not_read():
     assert "other-mcp" in shown
 
 
-def test_a_project_that_the_first_release_applied_is_listed(box):
+def test_a_project_that_only_the_log_names_is_listed(box):
     box.declare("cursor", lived_in.NOTES)
     box.apply()
     shutil.rmtree(box.path("~/.aletheia"))
