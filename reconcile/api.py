@@ -49,8 +49,8 @@ def apply(
 ) -> "Plan":
     """Carry out a plan, all or nothing, and return it as it was carried out.
 
-    It is planned again under the locks. If that gives other changes it is refused, unless `exact`
-    is false.
+    If anything that it read has changed by the time it has the locks, it is planned again. If that
+    gives other changes it is refused, unless `exact` is false.
     """
     from aletheia.reconcile.writing import applying
 

@@ -187,5 +187,7 @@ def summary(question: Question, found: "Any") -> object:
         return "error", found.errno
     if question[0] == "file":
         status, raw = found
-        return status.st_mode, raw if raw is None else hashlib.sha256(raw).digest()
+        content = raw if raw is None else hashlib.sha256(raw).digest()
+        # A write keeps the owner, and is refused if there is a hard link.
+        return status.st_mode, status.st_uid, status.st_gid, status.st_nlink, content
     return found

@@ -2,7 +2,7 @@
 
 import json
 import os
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -60,14 +60,17 @@ def strict_converter(*, detailed: bool = False) -> "cattrs.Converter":
     return converter
 
 
-_converter = cache(strict_converter)
-
-
 def to_data(state: State) -> Table:
-    rows: Table = _converter().unstructure(state)
     is_new = any(r.disabled or r.kind not in _FORMAT_1_KINDS for r in state.records)
     version = 2 if is_new or state.pins else 1
-    data = {"format": version, "declaration": "", "records": [], "scaffolds": [], **rows}
+    data: Table = {
+        "format": version,
+        "declaration": state.declaration,
+        "records": list(map(exact.table, state.records)),
+        "scaffolds": list(map(exact.table, state.scaffolds)),
+    }
+    if state.pins:
+        data["pins"] = list(map(exact.table, state.pins))
     adopted = [row for row in data["records"] if row.get("adopted")]
     if any(row.get("origin") == OWN for row in adopted):
         # Said once, in the header. Earlier releases pass over it there, and drop it as they write.

@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
 from aletheia.state import inputs
@@ -14,6 +14,8 @@ from aletheia.state.reader import Snapshot
 
 IGNORE_FILE = ".gitignore"
 _WAITS, _PAUSE = 40, 0.05
+#: How many flushes wait for the disk at once. Fewer files than that are not worth the threads.
+_OVERLAP = 16
 
 
 def temporary(path: Path, run: str) -> Path:
@@ -33,13 +35,13 @@ def make_hideout(folder: Path) -> None:
 
 def stage(path: Path, raw: bytes, mode: int, like: Snapshot | None = None) -> None:
     """Write a new file to its end. It takes the mode, owner and attributes of `like`, if given."""
-    import shutil
-
     status = like.status if like else None
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     # Private until it has its final mode, and only then filled: it may hold secrets.
     with os.fdopen(os.open(path, flags, 0o600 if status else mode), "wb") as file:
         if like and status:
+            import shutil
+
             made = os.fstat(file.fileno())
             if sys.platform != "win32" and (made.st_uid, made.st_gid) != (
                 status.st_uid,
@@ -53,6 +55,20 @@ def stage(path: Path, raw: bytes, mode: int, like: Snapshot | None = None) -> No
         file.flush()
         os.utime(path)
         os.fsync(file.fileno())
+
+
+def overlapped(work: Callable[[Path], None], paths: Sequence[Path]) -> Generator[None, None, None]:
+    """As `map`, for work that waits for a flush. A disk serves many flushes in the time of one.
+
+    When it ends, even by an error or by being closed, no work is going on any more.
+    """
+    if len(paths) < _OVERLAP:
+        yield from map(work, paths)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_OVERLAP) as pool:
+        yield from pool.map(work, paths)
 
 
 def replace(staged: Path, path: Path) -> None:
@@ -85,8 +101,9 @@ def remove(path: Path) -> None:
 
 def missing_folders(folder: Path) -> list[Path]:
     """The folders to make for `folder` to exist, outermost first."""
-    is_dir = inputs.current().is_dir
-    return [f for f in (*reversed(folder.parents), folder) if not is_dir(f)]
+    if inputs.current().is_dir(folder):
+        return []
+    return [folder] if folder.parent == folder else [*missing_folders(folder.parent), folder]
 
 
 def make_folder(folder: Path, mode: int = 0o777) -> None:

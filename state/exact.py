@@ -1,7 +1,7 @@
-"""Parsed data that has exactly the shape of an attrs class, as an instance of it.
+"""Parsed data that has exactly the shape of an attrs class, as an instance of it, and back.
 
 Every run reads a declaration and a lock, and importing cattrs for those two would be a ninth of a
-first `verify`. cattrs explains a declaration that is refused here, and does all other formats.
+first `verify`. cattrs explains a declaration that is refused here, and reads all other formats.
 """
 
 from functools import cache
@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, Union
 
 import attrs
 
-from aletheia.resources.values import Value
+from aletheia.resources.values import ABSENT, Table, Value
 
 T = TypeVar("T")
 
@@ -19,6 +19,24 @@ def structure(data: Value, model: type[T]) -> T:
     """Raises `TypeError` or `KeyError` where `codec.strict_converter` would refuse the data."""
     built: T = _built(data, model)
     return built
+
+
+def table(instance: object) -> Table:
+    """Its fields that are not at their default. `json.dumps` takes it as `default`."""
+    return {
+        name: value
+        for name, default in _defaults(type(instance))
+        if (value := getattr(instance, name)) != default
+    }
+
+
+@cache
+def _defaults(model: Any) -> list[tuple[str, Value]]:
+    defaults = []
+    for field in attrs.fields(model):
+        default = ABSENT if field.default is attrs.NOTHING else field.default
+        defaults.append((field.name, default.factory() if hasattr(default, "factory") else default))
+    return defaults
 
 
 def _built(value: Value, kind: Any) -> Value:

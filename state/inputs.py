@@ -1,24 +1,27 @@
 """The one doorway for every input of the engine.
 
 Each question is answered once, and the answer is recorded even if it is "there is no such file".
-That gives a run one steady view, and lets `unchanged` tell later whether anything has changed.
+That gives a run one steady view, and lets `apply` and the cache tell later whether anything has
+changed.
 
 A repeated command imports little more than this module, so it does without `pathlib` and `typing`.
 """
 
 import os
 import sys
+from contextvars import ContextVar
 
 from aletheia.state.answers import Question, answer, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Callable, Collection, Iterable
     from pathlib import PurePath
-    from typing import Any
+    from typing import Any, TypeVar
 
     AnyPath = str | os.PathLike[str]
     Taken = tuple[dict[Question, object], set[str], bool]
+    T = TypeVar("T")
 
 #: The folder that holds `cli`, `state` and the other packages.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -33,7 +36,9 @@ def is_within(real: "PurePath", folder: "PurePath") -> bool:
 class Inputs:
     """One view of the surroundings. Get it from `current`."""
 
-    def __init__(self, *, recording: bool = False) -> None:
+    def __init__(self, *, recording: bool = False, outer: "Inputs | None" = None) -> None:
+        """`outer` depends on all that this view does, even on what is asked after `observed`."""
+        self._outer = outer
         self._answers: dict[Question, Any] = {}
         self._plain = {"/": True}
         self._ignored: dict[tuple[str, str], dict[str, bool]] = {}
@@ -42,16 +47,41 @@ class Inputs:
         #: Every question so far, with the summary of its answer.
         self.record: dict[Question, object] = {}
         #: What the run has printed: the stream's name and the text.
-        self.output: list[tuple[str, str]] = []
-        #: False once there is a reason not to repeat this run's output in place of a later run.
-        self.repeatable = True
+        self.output: list[tuple[str, str]] = outer.output if outer else []
+        self._repeatable = True
+
+    @property
+    def repeatable(self) -> bool:
+        """False once the same answers are no proof that a later run would have the same result."""
+        return self._repeatable
+
+    @repeatable.setter
+    def repeatable(self, value: bool) -> None:
+        self._repeatable = value
+        if self._outer and not value:
+            self._outer.repeatable = False
+
+    def _note(self, question: Question, found: object) -> None:
+        if self.record.setdefault(question, found) != found:
+            self.repeatable = False
+        if self._outer:
+            self._outer._note(question, found)
+
+    def is_current(self, but: "Collection[Question]" = ()) -> bool:
+        """Ask each recorded question again. Are the answers the same?
+
+        They are asked in their order, so no file is opened once a link on the way has changed.
+        """
+        return self.repeatable and all(
+            question in but or summary(question, answer(question)) == found
+            for question, found in list(self.record.items())
+        )
 
     def _ask(self, *question: str) -> "Any":
         if question not in self._answers:
             self._answers[question] = answer(question)
             if self._recording:
-                now = summary(question, self._answers[question])
-                self.repeatable &= self.record.setdefault(question, now) == now
+                self._note(question, summary(question, self._answers[question]))
         found = self._answers[question]
         if isinstance(found, OSError):
             raise type(found)(found.errno, found.strerror, found.filename)
@@ -218,6 +248,8 @@ class Inputs:
 
 
 _shared: list[Inputs] = []
+#: The view of the `observed` call that this thread is in.
+_observing: ContextVar[Inputs | None] = ContextVar("observing", default=None)
 
 
 def current() -> Inputs:
@@ -225,7 +257,21 @@ def current() -> Inputs:
 
     A program that uses the Python API shares none, so each of its calls sees the disk anew.
     """
-    return _shared[0] if _shared else Inputs()
+    return _open_view() or Inputs()
+
+
+def _open_view() -> Inputs | None:
+    return _observing.get() or next(iter(_shared), None)
+
+
+def observed(work: "Callable[[], T]") -> "tuple[T, Inputs]":
+    """Do the work on a view of its own. Give its result, and the view with all that it asked."""
+    view = Inputs(recording=True, outer=_open_view())
+    previous = _observing.set(view)
+    try:
+        return work(), view
+    finally:
+        _observing.reset(previous)
 
 
 def is_shared() -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.state import codec
+from aletheia.state import codec, exact
 from aletheia.state.records import State
 
 if TYPE_CHECKING:
@@ -20,14 +20,17 @@ _Content = TypeVar("_Content")
 @cache
 def _converter() -> "cattrs.Converter":
     converter = codec.strict_converter()
-    converter.register_unstructure_hook(State, codec.to_data)
     converter.register_structure_hook(State, lambda data, _: codec.from_data(data))
     return converter
 
 
 def dump(content: object, version: int, *, indent: int | None = None) -> bytes:
-    data = {"format": version, **_converter().unstructure(content)}
-    return json.dumps(data, indent=indent).encode()
+    data = {"format": version, **exact.table(content)}
+    return json.dumps(data, indent=indent, default=_table).encode()
+
+
+def _table(content: object) -> object:
+    return codec.to_data(content) if isinstance(content, State) else exact.table(content)
 
 
 def load(text: str | bytes, kind: type[_Content], version: int) -> _Content | None:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve
@@ -52,9 +52,9 @@ class Transaction:
             if write.backup and write.before.raw is not None
         }
         targets = [write.path for write in writes if write.after is not None]
-        self._new_folders = sorted(
-            {f for path in targets for f in disk.missing_folders(path.parent)}
-        )
+        #: For each folder that gets a file, those on the way to it that are not there.
+        self._missing = {f: disk.missing_folders(f) for f in {path.parent for path in targets}}
+        self._new_folders = sorted({f for missing in self._missing.values() for f in missing})
         self._view = inputs.Inputs()
         #: The folders that hide staged files from git.
         self._hideouts: set[Path] = set()
@@ -84,8 +84,7 @@ class Transaction:
                 swaps = tuple(map(self._decided, self._writes))
                 self._announce(self._journal, before, after, idle_folders, swaps)
             for write in self._writes:
-                with log.about(file=str(write.path)):
-                    self._swap(write)
+                self._swap(write)
         except BaseException as error:
             undone = self._undo()
             if isinstance(error, OSError):
@@ -96,21 +95,26 @@ class Transaction:
             for folder in self._hideouts:
                 disk.remove(folder / disk.IGNORE_FILE)
                 disk.remove_if_empty(folder)
-            for folder in {write.path.parent for write in self._writes}:
-                disk.sync_folder(folder)
+            self._each(disk.sync_folder, {write.path.parent for write in self._writes})
             for path in self._backups:
                 self._prune(path)
 
     def _stage_for(self, path: Path, number: int) -> Path:
-        """Where to put the new content first: beside the file, or beside a file in its way."""
-        in_the_way = next(filter(os.path.isfile, path.parents), None)
-        beside = in_the_way.with_name(f"{number}-{path.name}") if in_the_way else path
-        staged = disk.temporary(beside, self._run)
-        if ".git" in staged.parts or not repository_of(staged.parent, self._view):
-            return staged
-        # No ignore rule has its name, and a kill would leave a private file's text to be committed.
-        self._hideouts.add(hideout := disk.hideout(staged.parent, self._run))
-        return hideout / staged.name
+        """Where to put the new content first: in the nearest folder on its way that is there.
+
+        That is on the same file system, and all the files of a new tree share one hideout.
+        """
+        missing = self._missing[path.parent]
+        folder = missing[0].parent if missing else path.parent
+        run = f"{self._run}-{number}" if missing else self._run
+        name = disk.temporary(path, run).name
+        hideout = disk.hideout(folder, self._run)
+        if hideout not in self._hideouts:
+            if ".git" in folder.parts or not repository_of(folder, self._view):
+                return folder / name
+            # No ignore rule has its name, and a kill would leave private text to be committed.
+            self._hideouts.add(hideout)
+        return hideout / name
 
     def _temporaries(self) -> list[Path]:
         targets = [*(write.path for write in self._writes), *self._backups.values()]
@@ -148,18 +152,33 @@ class Transaction:
         for folder in sorted(self._hideouts):
             self._busy_with = folder.parent
             disk.make_hideout(folder)
-        for write in self._writes:
-            if (backup := self._backups.get(write.path)) and write.before.raw is not None:
-                self._busy_with = backup
-                disk.make_folder(backup.parent, 0o700)
-                disk.write(
-                    backup, write.before.raw, disk.mode_of(write.before, 0) & 0o600, self._run
-                )
-            if write.after is not None:
-                self._busy_with = write.path
-                staged = self._staged[write.path]
-                disk.make_folder(staged.parent)
-                disk.stage(staged, write.after, write.mode_after, write.before)
+        for backup in self._backups.values():
+            self._busy_with = backup
+            disk.make_folder(backup.parent, 0o700)
+        for folder, missing in sorted(self._missing.items()):
+            self._busy_with = folder
+            if missing and not os.path.isfile(missing[0]):  # a file in its way goes with a swap
+                disk.make_folder(folder)
+        by_path = {write.path: write for write in self._writes}
+        originals = {backup: by_path[path].before for path, backup in self._backups.items()}
+
+        def back_up(backup: Path) -> None:
+            before = originals[backup]
+            disk.write(backup, before.raw or b"", disk.mode_of(before, 0) & 0o600, self._run)
+
+        def stage(path: Path) -> None:
+            write = by_path[path]
+            disk.stage(self._staged[path], write.after or b"", write.mode_after, write.before)
+
+        self._each(back_up, originals)
+        self._each(stage, self._staged)
+
+    def _each(self, work: Callable[[Path], None], paths: Collection[Path]) -> None:
+        in_order = list(paths)
+        with contextlib.closing(disk.overlapped(work, in_order)) as results:
+            for path in in_order:
+                self._busy_with = path
+                next(results)
 
     def _swap(self, write: Write) -> None:
         self._busy_with = write.path
@@ -173,7 +192,7 @@ class Transaction:
             disk.make_way(write.path)
             disk.replace(self._staged[write.path], write.path)
         verb = "remove" if write.after is None else "write"
-        log.info(verb, backup=str(self._backups.get(write.path, "")))
+        log.info(verb, file=str(write.path), backup=str(self._backups.get(write.path, "")))
 
     def _undo(self) -> bool:
         """Put back what was written. If that fails, the journal stays for the next run."""

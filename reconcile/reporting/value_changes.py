@@ -1,8 +1,8 @@
-"""How the fields of an entry change, as deepdiff finds it."""
+"""How the fields of an entry change."""
 
 from attrs import frozen
 
-from aletheia.resources.values import ABSENT, Field, Fields, Value, canonical
+from aletheia.resources.values import ABSENT, Field, Fields, Value, canonical, same
 
 
 @frozen
@@ -15,18 +15,21 @@ class ValueChange:
 
 def between(before: Fields, after: Fields) -> dict[Field, ValueChange]:
     """The fields that are added, removed or changed. A list counts as one field."""
-    from deepdiff import DeepDiff  # slow to import, and only an update needs it
+    pairs = {f: ValueChange(before.get(f, ABSENT), after.get(f, ABSENT)) for f in before | after}
+    return {field: pair for field, pair in pairs.items() if _differ(pair.before, pair.after)}
+
+
+def _differ(one: Value, other: Value) -> bool:
+    if not (isinstance(one, list) and isinstance(other, list)):
+        return not same(one, other)
+    from deepdiff import DeepDiff  # slow to import, and most updates change a text
 
     tree = DeepDiff(
-        canonical(before),
-        canonical(after),
-        view="tree",
-        # Without these, deepdiff would report a much changed entry as one change, skip keys that
-        # start with two underscores, and take `[1]` for `[true]`.
-        threshold_to_diff_deeper=0,
+        canonical(one),
+        canonical(other),
+        # Without these, deepdiff would skip keys that start with two underscores, and take `[1]`
+        # for `[true]`.
         ignore_private_variables=False,
         zip_ordered_iterables=True,
     )
-    tops = (level.all_up for levels in tree.values() for level in levels)
-    fields = ((top.t1_child_rel or top.t2_child_rel).param for top in tops)
-    return {f: ValueChange(before.get(f, ABSENT), after.get(f, ABSENT)) for f in fields}
+    return bool(tree)

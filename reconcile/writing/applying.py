@@ -110,7 +110,7 @@ def _attempt(reviewed: Plan, *, exact: bool, lock_timeout: float) -> Plan:
     folders, files = _host_locks(reviewed)
     while True:
         with locks.of_hosts(scope.machine.data_folder, folders, files, lock_timeout):
-            plan = plans.make(reviewed.request)
+            plan = reviewed if _is_current(reviewed) else plans.make(reviewed.request)
             needed = _host_locks(plan)
             if needed[0] <= folders and needed[1] <= files:
                 _commit(plan, reviewed if exact else plan)
@@ -119,6 +119,17 @@ def _attempt(reviewed: Plan, *, exact: bool, lock_timeout: float) -> Plan:
     for file in _journals(plan):
         transaction.finish(file, plan.work.idle_folders)
     return plan
+
+
+def _is_current(plan: Plan) -> bool:
+    """Would planning again give the same plan? Taking the locks is no change that counts."""
+    folder, asked = plan.request.scope.machine.data_folder, plan.work.asked
+    by_locking = {
+        ("is_dir", str(folder)),
+        ("is_dir", inputs.current().real(folder)),
+        ("exists", str(folder / journal.HELD_LOCKS)),
+    }
+    return asked is not None and asked.is_current(but=by_locking)
 
 
 def _journals(plan: Plan) -> list[Path]:

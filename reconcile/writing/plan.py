@@ -15,6 +15,7 @@ from aletheia.reconcile.request import Request
 from aletheia.reconcile.writing import remarks
 from aletheia.resources.errors import AletheiaError, Lines
 from aletheia.resources.values import Table
+from aletheia.state.inputs import Inputs
 from aletheia.state.records import Pin, State
 from aletheia.state.write import Write
 
@@ -40,6 +41,8 @@ class Work:
     personal: tuple[State, State] | None = None
     #: Those that the declaration defines.
     providers: Mapping[str, Provider] = field(factory=dict, eq=False)
+    #: All that the plan asked of its surroundings, if that is known.
+    asked: Inputs | None = field(default=None, eq=False)
 
     @property
     def pins(self) -> tuple[Pin, ...]:

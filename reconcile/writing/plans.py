@@ -8,6 +8,7 @@ from aletheia.reconcile.writing import adopted, outcome
 from aletheia.reconcile.writing.draft import PlanDraft
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
+from aletheia.state import inputs
 from aletheia.state.future import FutureReader, RevisedReader
 from aletheia.state.reader import Reader
 
@@ -15,6 +16,13 @@ _ATTEMPTS = 4
 
 
 def make(request: Request, reader: Reader | None = None) -> Plan:
+    if reader:  # nobody has recorded what it was asked before
+        return _checked(request, reader)
+    plan, asked = inputs.observed(lambda: _checked(request, None))
+    return evolve(plan, work=evolve(plan.work, asked=asked))
+
+
+def _checked(request: Request, reader: Reader | None) -> Plan:
     plan = _whole(request, reader)
     if not plan.work.writes:
         return plan

@@ -13,7 +13,7 @@ from aletheia.reconcile.declaration import mistakes
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.values import flatten, lookup
-from aletheia.state import exact
+from aletheia.state import codec, exact
 from aletheia.state.records import Record
 from tests import lived_in
 from tests.providers.test_expected import EXPECTED
@@ -36,7 +36,7 @@ def loaded(box, *args):
 def test_verify_loads_no_library_that_it_has_no_use_for(box):
     lived_in.lay(box)
     box.declare(lived_in.HOSTS, lived_in.EVERYTHING)
-    assert loaded(box, "apply", "--yes") >= {"cattrs", "inspect", "filelock", "tomlkit"}
+    assert loaded(box, "apply", "--yes") >= {"inspect", "filelock", "tomlkit"}
     found = loaded(box, "verify")
     assert "attrs" in found
     assert not found & UNUSED
@@ -75,3 +75,10 @@ def test_data_is_read_as_cattrs_reads_it(box, model):
         assert outcome(exact.structure, data, model) == expected, data
         taken.add(expected is not None)
     assert taken == {True, False}
+
+
+def test_state_is_written_as_cattrs_writes_it(box):
+    converter = codec.strict_converter()
+    for model in (Record, Scaffold):
+        for row in (exact.structure(data, model) for data in samples(box, model)):
+            assert json.dumps(exact.table(row)) == json.dumps(converter.unstructure(row))
