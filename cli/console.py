@@ -170,4 +170,5 @@ def listed(names: Iterable[str], most: int = 4) -> str:
     """The first few, and how many others there are."""
     unique = list(dict.fromkeys(names))
     rest = len(unique) - most
-    return ", ".join(unique[:most]) + f" and {count(rest, 'other')}" * (rest > 0)
+    first = ", ".join(unique[:most])
+    return f"{first} and {count(rest, 'other')}" if rest > 0 else first

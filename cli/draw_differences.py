@@ -14,7 +14,7 @@ def show(
     console.warnings(others(warnings, differences))
     console.aside(_grouped([d for d in differences if d.title in in_full]))
     if counted := {d.title for d in differences if d.title not in in_full}:
-        other = "other " * any(d.title in in_full for d in differences)
+        other = "other " if any(d.title in in_full for d in differences) else ""
         subject = (
             f"1 {other}entry is" if len(counted) == 1 else f"{len(counted)} {other}entries are"
         )
@@ -40,12 +40,12 @@ def _grouped(differences: Sequence[Difference]) -> Iterator[Line]:
         warnings = {difference.warning for difference in group}
         whom = list(dict.fromkeys(difference.host for difference in group))
         listed = console.listed(names)
-        verbs = {
-            "skipped": ("is skipped for", "are skipped for"),
-            "differs": ("differs in", "differ in"),
-        }
+        if result == "skipped":
+            verb = "are skipped for" if len(names) > 1 else "is skipped for"
+        else:
+            verb = "differ in" if len(names) > 1 else "differs in"
         subject = "each" if whom[1:] else "it"
-        text = f"{listed} {verbs[result][len(names) > 1]} {', '.join(whom)}: {subject} {detail}."
+        text = f"{listed} {verb} {', '.join(whom)}: {subject} {detail}."
         if any(warnings):
             yield paint("yellow", "Warning: "), warnings.pop() if len(warnings) == 1 else text
         else:

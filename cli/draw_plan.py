@@ -36,7 +36,8 @@ def body(plan: Plan, *, applied: bool = False) -> Iterator[Line]:
     drifted = [change for change in plan.changes if change.drifted]
     declared = [change for change in plan.changes if not change.drifted]
     if plan.amendments:
-        yield paint("bold", f"To the declaration{' and its sources' * bool(plan.request.sources)}:")
+        what = "the declaration and its sources" if plan.request.sources else "the declaration"
+        yield paint("bold", f"To {what}:")
         yield ""
         yield from _files(plan.amendments)
     if drifted:
@@ -81,7 +82,8 @@ def summary(plan: Plan, *, applied: bool) -> Line:
         for action, (_, _, past, _) in _ACTIONS.items()
         if action in totals or action in ("create", "update", "delete")
     ]
-    parts += [count(conflicts, "conflict")] if conflicts else []
+    if conflicts:
+        parts.append(count(conflicts, "conflict"))
     files = count(len({change.file for change in plan.changes}), "file")
     return paint("bold", "Done: " if applied else "Plan: "), f"{', '.join(parts)}, in {files}."
 
@@ -90,7 +92,8 @@ def _unchanged(plan: Plan) -> str:
     """What an empty plan has shown, by what it was limited to."""
     request, selection = plan.request, plan.request.selection
     if request.destroy:
-        return f"Nothing is recorded here{' for that host alone' * bool(request.hosts)}."
+        where = "here for that host alone" if request.hosts else "here"
+        return f"Nothing is recorded {where}."
     if selection.actions == ("adopt",):
         return "There is nothing to import."
     if selection.kinds == ():

@@ -99,7 +99,7 @@ def report(
             console.warnings(f"{name}: {text}" for text in warnings)
     if worst or changed or not args.quiet:
         failed = sum(map(bool, statuses.values()))
-        totals = f"{len(changed)} with changes, " * bool(changed) + f"{failed} failed"
+        totals = f"{len(changed)} with changes, {failed} failed" if changed else f"{failed} failed"
         console.result([f"{console.count(len(outcomes), 'project')}: {totals}."])
     return worst
 

@@ -64,7 +64,8 @@ class Digest:
             elif action == "shell":
                 command = title.removeprefix("$ ")
                 self.commands[command] = bool(failed)
-                self.failed += [command] * failed
+                if failed:
+                    self.failed.append(command)
         for items in (self.changed, self.failed):
             items[:] = dict.fromkeys(items)
         return self

@@ -17,7 +17,10 @@ def migrate(db: sqlite3.Connection, file: str, found: int) -> None:
     """Call it with the write lock. A new database, of format 0, takes the same steps."""
     if found:
         _back_up(file)
-    for statement in (*(() if found else schema.STATEMENTS), *schema.TO_FORMAT_2):
+    else:
+        for statement in schema.STATEMENTS:
+            db.execute(statement)
+    for statement in schema.TO_FORMAT_2:
         db.execute(statement)
     db.create_function("spaced", 1, unspaced.spaced)
     spaced = "spaced(title || ' ' || text)"

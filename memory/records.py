@@ -89,7 +89,11 @@ class Memory:
         """The memory as one line of a list."""
         day = datetime.fromtimestamp(self.at, UTC).astimezone().date()
         label = self.type if self.kind == "note" else self.kind
-        marks = ["failed"] * self.failed + ["pinned"] * self.pinned
+        marks = []
+        if self.failed:
+            marks.append("failed")
+        if self.pinned:
+            marks.append("pinned")
         origin = ", ".join([os.path.basename(self.project), self.host, *marks])
         return f"#{self.id} {day} [{label}] {self.title} ({origin})"
 

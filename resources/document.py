@@ -88,7 +88,7 @@ class Document:
 
     @property
     def raw(self) -> bytes:
-        return (_BOM * self.bom + self.text).encode()
+        return (_BOM + self.text if self.bom else self.text).encode()
 
     def container(self, path: KeyPath, expected: type) -> Value:
         """The table or list at a path, or ABSENT. Anything else in its way is refused."""
@@ -177,7 +177,8 @@ class Blob(Document):
         self.absent = raw is None
         self.executable = executable
         self.data = {} if raw is None else {"content": raw}
-        self.data |= {"executable": True} if executable else {}
+        if executable:
+            self.data["executable"] = True
 
     @property
     def raw(self) -> bytes:

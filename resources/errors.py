@@ -67,7 +67,9 @@ class AletheiaError(Exception):
     def lines(self) -> list[str]:
         """The whole message, broken only where we broke it."""
         first, *rest = _parts(self.cause)
-        return [self._placed(first), *rest, *(_parts(self.remedy) if self.remedy else ())]
+        if self.remedy:
+            rest += _parts(self.remedy)
+        return [self._placed(first), *rest]
 
     @property
     def in_one_line(self) -> str:

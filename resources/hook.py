@@ -75,9 +75,11 @@ class Handler(Resource):
     def everywhere(self, document: Document) -> list["Handler"]:
         """Every hook of this form in the file, whatever its event."""
         events = document.container(self.holder[:-1], dict)
+        if events is ABSENT:
+            return []
         probes = [
             type(self)((*self.holder[:-1], event, "", ""))
-            for event in ({} if events is ABSENT else events)
+            for event in events
             if isinstance(events[event], list)
         ]
         return [hook for probe in probes for hook in probe._index(document)]

@@ -94,7 +94,7 @@ def is_secret(field: Field, value: Value, program: Value = None) -> bool:
 def declared(path: Field, value: Value, program: Value = None) -> Value:
     """A value that the user declared, fit to show: no variable or header has a literal value."""
     if isinstance(value, bytes):
-        return f"{len(value):,} byte{'s' * (len(value) != 1)}"
+        return "1 byte" if len(value) == 1 else f"{len(value):,} bytes"
     if _is_prose(path, value):
         return scrub_file(value)
     return _masked(path, value, program, strict=True)
@@ -214,7 +214,7 @@ def _masked_list(path: Field, items: list[Value], program: Value, *, strict: boo
             continue
         spans = _in_text(item, strict=strict) + ([] if start is None else [(start, len(item), "")])
         is_variable = before in _VARIABLE_FLAGS or _holds_variables(path)
-        flag = r"(?:--env=|--header=)" + "?" * is_variable
+        flag = "(?:--env=|--header=)?" if is_variable else "(?:--env=|--header=)"
         pair = re.fullmatch(rf"(?s){flag}([\w.-]+)(?:=|: *)(.+)", item)
         if pair and values.is_literal(pair[2]) and _is_hidden(pair[1], pair[2], strict=strict):
             spans.append((*pair.span(2), ""))

@@ -334,7 +334,8 @@ def _of_git(files: Command, args: list[Word]) -> None:
         found.may_read += [word for word in given.operands if "://" in word]
         if name == "clone" or rest[:1] == ["add"]:
             found.writes += given.operands[1:][-1:]
-    found.reads += given.values("-F --file") if name == "commit" else []
+    if name == "commit":
+        found.reads += given.values("-F --file")
     files.patches += [word for word in found.patches if word == "-"]
     _add(inner, found)
     _add(files, inner)

@@ -171,7 +171,8 @@ class _Blocks:
             if found is None or (interrupts and not opened and not _may_interrupt(found)):
                 break
             line = line[found.end() :]
-            opened.append(0 if ">" in found[0] else found.end() + (not line))
+            indent = found.end() if line else found.end() + 1
+            opened.append(0 if ">" in found[0] else indent)
         fence, comment = _FENCE.match(line), _COMMENT.match(line)
         is_text = bool(line) and not (fence or comment or _RULE.match(line) or _HEADING.match(line))
         if is_text and self._in_paragraph and not opened:

@@ -116,9 +116,10 @@ def _of_interpreter(command: Command, args: list[Word]) -> list[Start]:
         return [(_child(command, args[1:]), "")]
     code = " ".join([*args, fed(command)])
     starts: list[Start] = []
-    for script, items in re.findall(_PROCESS, code) if "(" in code else []:
-        words = [Word(item.strip("\"' \n")) for item in items.split(",") if item]
-        starts.append((_child(command, words), script[1:-1]))
+    if "(" in code:
+        for script, items in re.findall(_PROCESS, code):
+            words = [Word(item.strip("\"' \n")) for item in items.split(",") if item]
+            starts.append((_child(command, words), script[1:-1]))
     return starts
 
 

@@ -143,7 +143,8 @@ class _Command:
             if word[0] != "-":
                 self._notice(word, self.words[index - 1] if index else "")
             place = self._by_table(index) or self._by_name(index) or self._by_habit(index)
-            found += [place] if place else []
+            if place:
+                found.append(place)
         return found
 
     def _notice(self, word: str, before: str) -> None:
@@ -166,7 +167,7 @@ class _Command:
         """Where the value of the flag that starts this word is."""
         word = self.words[index]
         if word != flag:
-            return index, len(flag) + (word[len(flag)] == "=")
+            return index, len(flag) + 1 if word[len(flag)] == "=" else len(flag)
         following = self.words[index + 1] if index + 1 < len(self.words) else "-"
         is_flag = following.startswith("-") and not values.is_opaque(following.lstrip("-"))
         is_prose = not self.listed and values.is_prose(following) and index + 2 < len(self.words)

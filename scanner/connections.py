@@ -27,9 +27,11 @@ _DSNS = (
 def find(text: str) -> list[Span]:
     spans = []
     if "@" in text:
-        spans += _user_parts(text) if "://" in text else []
+        if "://" in text:
+            spans += _user_parts(text)
         for clue, pattern in _DSNS:
-            spans += [found.span(1) for found in re.finditer(pattern, text)] if clue in text else []
+            if clue in text:
+                spans += [found.span(1) for found in re.finditer(pattern, text)]
     if "=" in text and ("?" in text or "&" in text or "#" in text):
         spans += [
             found.span(2)

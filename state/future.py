@@ -49,14 +49,20 @@ class RevisedReader(Reader):
         real = self.real(path)
         if self._written.get(real) and (status := self._snapshots[real].status):
             return answers.mode_of(status)
-        return super().mode(path) or (stat.S_IFDIR | 0o777) * (real in self._folders)
+        mode = super().mode(path)
+        if not mode and real in self._folders:
+            return stat.S_IFDIR | 0o777
+        return mode
 
     def names(self, folder: Path) -> list[str]:
         real = self.real(folder)
         is_new = real in self._folders and not super().is_dir(folder)
-        names = {*(() if is_new else super().names(folder))}
+        names = set() if is_new else set(super().names(folder))
         for path in self._inside.get(real, set()) - {real}:
-            (names.add if self.exists(path) else names.discard)(path.name)
+            if self.exists(path):
+                names.add(path.name)
+            else:
+                names.discard(path.name)
         return sorted(names)
 
     def settled(self, path: Path, *, expected: bool) -> Snapshot:

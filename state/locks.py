@@ -71,10 +71,11 @@ def of_hosts(
     flocked = {os.path.realpath(path) for path in [*files, *(folder.parent for folder in folders)]}
     with contextlib.ExitStack() as stack:
         # A host makes its lock file along with others, so one that we made might confuse it.
-        for path in sorted(filter(os.path.exists, flocked)) if sys.platform != "win32" else ():
-            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-            stack.callback(os.close, descriptor)
-            _wait(Path(path), partial(_take_file, descriptor), timeout)
+        if sys.platform != "win32":
+            for path in sorted(filter(os.path.exists, flocked)):
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+                stack.callback(os.close, descriptor)
+                _wait(Path(path), partial(_take_file, descriptor), timeout)
         if folders:
             stack.callback(_forget, data_folder, folders)
             (data_folder / HELD_LOCKS).write_text(json.dumps([str(folder) for folder in folders]))

@@ -49,5 +49,6 @@ def logged(data_folder: Path) -> set[str]:
             for line in lines:
                 with contextlib.suppress(ValueError, LookupError, TypeError):
                     folder, name = os.path.split(json.loads(line)["state"])
-                    found |= {folder} if name == codec.LOCK else set()
+                    if name == codec.LOCK:
+                        found.add(folder)
     return found

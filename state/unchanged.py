@@ -125,7 +125,7 @@ def _python() -> bytes:
 
 def _and_above(path: str) -> list[str]:
     above = os.path.dirname(path)
-    return [path, *(_and_above(above) if above != path else ())]
+    return [path] if above == path else [path, *_and_above(above)]
 
 
 def _is_private(cache: str) -> bool:

@@ -160,7 +160,8 @@ def _hosts(args: argparse.Namespace) -> int:
     if not (status or args.json or args.quiet or args.local) and (
         withheld := declaring.withheld(options.scope_of(args), hosts)
     ):
-        command = "aletheia import --everywhere" + " --global" * args.user
+        flag = " --global" if args.user else ""
+        command = f"aletheia import --everywhere{flag}"
         note = (
             f"Declared only for other hosts: {console.listed(withheld)}. "
             f"`{command}` gives what was imported to every host that can use it."

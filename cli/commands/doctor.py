@@ -20,14 +20,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     named = options.scope_of(args)
     scopes = [named] if args.user or args.dir or args.config else [Scope.user(), named]
-    scopes += [named.personal] if named.has_personal else []
+    if named.has_personal:
+        scopes.append(named.personal)
     checks = [check for scope in scopes for check in doctor.examine(scope, probe=args.probe)]
     if not checks:
         text = "none yet; start with `aletheia init` or `aletheia install HOST`"
         checks.append(doctor.Check("declaration", ok=True, detail=text))
     found = status.checks(str(named.machine.data_folder))
     with shared.translated():
-        found += recall.checks(str(named.root)) if named.root else []
+        if named.root:
+            found += recall.checks(str(named.root))
     checks += [doctor.Check(*check) for check in found]
     ok = all(check.ok for check in checks)
     if args.json:

@@ -32,7 +32,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _lines(entry: Explanation) -> Iterator[Line]:
     origin = f"{entry.file}:{entry.line}" + (f", from {entry.source}" if entry.source else "")
-    yield paint("bold", entry.title + " (personal)" * entry.personal), paint("dim", f"  ({origin})")
+    title = f"{entry.title} (personal)" if entry.personal else entry.title
+    yield paint("bold", title), paint("dim", f"  ({origin})")
     if entry.include:
         yield f"  It comes from include.{entry.include}{_at(entry.commit)}."
     yield from (f"  `{o.key}` is set in {o.file}:{o.line}." for o in entry.overrides)

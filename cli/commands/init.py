@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     amend = declaring.init(scope, args.hosts, team_memory=args.team_memory)
     plan = plans.make(Request(scope, NO_RESOURCE, amend=amend))
     plan = apply(plan, exact=False, **options.applying(args))
-    flag = " --global" * args.user
+    flag = " --global" if args.user else ""
     if args.json:
         console.as_json(plan.to_json())
     elif not args.quiet:

@@ -34,7 +34,8 @@ class _Row:
 
     @property
     def title(self) -> str:
-        return ".".join(filter(None, (self.kind, self.name))) + " (personal)" * self.personal
+        title = f"{self.kind}.{self.name}" if self.name else self.kind
+        return f"{title} (personal)" if self.personal else title
 
     def to_json(self) -> Table:
         optional = {
@@ -58,20 +59,19 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         console.document(hosts=hosts, entries=[row.to_json() for row in rows])
     elif rows:
-        has_origins = any(row.origin for row in rows)
-        lines = [
-            (
-                row.title,
-                *(_cell(row.statuses.get(host, ""), row.marks.get(host, "")) for host in hosts),
-                *[_origin(row.origin)] * has_origins,
-            )
-            for row in rows
-        ]
-        console.result(console.table(("entry", *hosts, *["from"] * has_origins), lines))
+        head, lines = ["entry", *hosts], []
+        for row in rows:
+            cells = (_cell(row.statuses.get(host, ""), row.marks.get(host, "")) for host in hosts)
+            lines.append([row.title, *cells])
+        if any(row.origin for row in rows):
+            head.append("from")
+            for row, line in zip(rows, lines, strict=True):
+                line.append(_origin(row.origin))
+        console.result(console.table(head, lines))
         console.result(f"{row.title} is off, because {row.off}." for row in rows if row.off)
         console.result(dict.fromkeys(row.cause for row in rows if row.cause))
-        hint = "`aletheia explain` says how each differs, or why it is skipped."
-        console.aside([hint] * any(row.marks for row in rows))
+        if any(row.marks for row in rows):
+            console.aside(["`aletheia explain` says how each differs, or why it is skipped."])
     else:
         console.result(["No host has an entry here, and none is declared."])
     return 0

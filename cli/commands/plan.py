@@ -52,7 +52,7 @@ def _new_files(plan: Plan, args: argparse.Namespace) -> Iterator[str]:
     from aletheia.reconcile.tasks import importing
 
     if files := importing.new_files(plan.request):
-        command = "aletheia import" + " --global" * args.user
+        command = "aletheia import --global" if args.user else "aletheia import"
         verb, them = ("are", "them") if files[1:] else ("is", "it")
         yield f"{console.listed(files, 3)} {verb} not declared. `{command}` takes {them}."
 

@@ -55,14 +55,16 @@ class _Call:
         self.tracker.clear()
         room = self.settings.number("injection.maxChars")
         lines, ids, last = [_POINTER[:room]], [], ""
-        for heading, note in self._injected() if self.settings["injection.enabled"] else ():
-            piece = note.line if heading == last else f"## {heading}\n{note.line}"
-            if len("\n".join([*lines, piece, _MORE])) > room:
-                lines += [_MORE] if len("\n".join([*lines, _MORE])) <= room else []
-                break
-            lines.append(piece)
-            ids.append(note.id)
-            last = heading
+        if self.settings["injection.enabled"]:
+            for heading, note in self._injected():
+                piece = note.line if heading == last else f"## {heading}\n{note.line}"
+                if len("\n".join([*lines, piece, _MORE])) > room:
+                    if len("\n".join([*lines, _MORE])) <= room:
+                        lines.append(_MORE)
+                    break
+                lines.append(piece)
+                ids.append(note.id)
+                last = heading
         self.tracker.add(*ids)
         return self.event.context("\n".join(lines), self._status(f"{_count(len(ids))} loaded"))
 
@@ -100,7 +102,10 @@ class _Call:
             return ""
         marks = self.tracker.marks()
         is_owed = [mark for mark in marks if mark in (CORRECTED, SETTLED)][-1:] == [CORRECTED]
-        self.tracker.add(TURN, *[SETTLED] * is_owed)
+        if is_owed:
+            self.tracker.add(TURN, SETTLED)
+        else:
+            self.tracker.add(TURN)
         is_due = self.settings["hooks.stop.mode"] != "off" and self.settings.reflects_on(
             marks.count(TURN) + 1
         )

@@ -90,7 +90,9 @@ def _row(folder: Folder, file: str) -> list[str]:
     what, layer, tags = data.get("what"), data.get("layer"), data.get("tags")
     if not (isinstance(what, str) and what.strip() and layer in LAYERS):
         return [f"it needs a `what`, and a `layer` out of {', '.join(LAYERS)}"]
-    more = [data.get("why"), data.get("context_label"), *(tags if isinstance(tags, list) else ())]
+    more = [data.get("why"), data.get("context_label")]
+    if isinstance(tags, list):
+        more += tags
     return [
         id_of(str(data.get("uuid") or os.path.basename(file).removesuffix(".json"))),
         str(layer),

@@ -88,8 +88,10 @@ def _create(
         "updated_at": now,
         **fields,
     }
-    place = f"memories/{layer}{'/shared' * (layer == 'preferences')}" if shared else _PERSONAL
-    if not shared:
+    if shared:
+        place = "memories/preferences/shared" if layer == "preferences" else f"memories/{layer}"
+    else:
+        place = _PERSONAL
         folder.keep_out_of_git(place)
     _write(folder, f"{place}/{name}.json", data)
     return index.id_of(name)

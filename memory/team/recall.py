@@ -70,10 +70,14 @@ def shown(folder: Folder, notes: Sequence[Note]) -> str:
             author, why = (
                 index.one_line(str(data.get(key) or "")) for key in ("contributor", "why")
             )
-            lines += [] if number else [f"## {layer}"]
-            origin = f"{author and f' (from {author})'}{note.scope and f' [{note.scope}]'}"
+            if number == 0:
+                lines.append(f"## {layer}")
+            origin = f" (from {author})" if author else ""
+            if note.scope:
+                origin += f" [{note.scope}]"
             lines.append(f"- [{note.id}] {note.what}{origin}")
-            lines += [f"  Why: {why}"] if why else []
+            if why:
+                lines.append(f"  Why: {why}")
     return "\n".join(lines) or "No memories."
 
 

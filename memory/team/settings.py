@@ -83,7 +83,9 @@ class TeamSettings:
     def reflects_on(self, turn: int) -> bool:
         """Each phase of the schedule counts from the end of the one before."""
         schedule, start, every = self["hooks.stop.schedule"], 0, 5
-        for phase in schedule if isinstance(schedule, list) else ():
+        if not isinstance(schedule, list):
+            schedule = []
+        for phase in schedule:
             step, until = (
                 phase.get(key) if isinstance(phase, dict) else 0 for key in ("every", "until")
             )

@@ -33,7 +33,9 @@ class Tracker:
     def clear(self) -> None:
         """Forget this session's marks, and those of sessions long over."""
         folder = os.path.dirname(self._path)
-        for entry in list(os.scandir(folder)) if os.path.isdir(folder) else ():
+        if not os.path.isdir(folder):
+            return
+        for entry in list(os.scandir(folder)):
             is_old = (
                 entry.name.endswith(".log") and time.time() - entry.stat().st_mtime > _KEPT_SECONDS
             )

@@ -75,11 +75,13 @@ def _spellings(front: str) -> Iterator[tuple[str, str]]:
             "</example>" in front.partition(spelled)[2]
         )
         if (found := _KEY.match(line)) and not is_example:
-            yield from [(key, spelled)] if key else ()
+            if key:
+                yield key, spelled
             key, spelled = found[1], line[found.end() :]
         elif is_example or not line.startswith("#"):
             spelled += line
-    yield from [(key, spelled)] if key else ()
+    if key:
+        yield key, spelled
 
 
 def _value(spelled: str) -> Value:

@@ -49,7 +49,8 @@ def around(body: str) -> str:
 def removed(block: str) -> str:
     """The block without the comments, and without blank lines that a formatter put around it."""
     body = block.strip("\n")
-    body += "\n" if body else ""
+    if body:
+        body += "\n"
     inside, closed, after = body.removeprefix(_OPEN).rpartition(_CLOSE)
     return inside + after if closed and body.startswith(_OPEN) else body
 

@@ -99,7 +99,9 @@ def _box(node: Node) -> Brackets:
 
 def _nested(node: Node) -> Iterator[tuple[YamlItem, Node]]:
     """Each collection that is the value of a key in a block, with that key."""
-    for member in node.members.values() if node.layout == "block" else ():
+    if node.layout != "block":
+        return
+    for member in node.members.values():
         if isinstance(node.value, dict) and member.node.members:
             yield member, member.node
         yield from _nested(member.node)

@@ -85,8 +85,9 @@ class YamlLayout:
 
     def _node(self, event: Any, head: int, *, in_flow: bool) -> Node:
         is_alias, aliased = isinstance(event, events.AliasEvent), self._aliased
-        for _ in range(0 if is_alias else bool(event.anchor) + bool(event.ctag)):
-            head = skip(_PROPERTY, self.text, self._next(head))
+        if not is_alias:
+            for _ in filter(None, (event.anchor, event.ctag)):
+                head = skip(_PROPERTY, self.text, self._next(head))
         node = Node(head, self._next(head), in_flow=in_flow)
         if is_alias:
             node.value, node.end = self._alias(event), event.end_mark.index
@@ -138,7 +139,7 @@ class YamlLayout:
         while not isinstance(event := next(self._events), events.CollectionEndEvent):
             start = self._next(position)
             key: Key = len(node.members)
-            head = start + (not flow)
+            head = start if flow else start + 1
             if is_table:
                 key, head = self._key(event, start, in_flow=flow)
                 if key in node.members:

@@ -30,7 +30,8 @@ def parse(spelled: str) -> Value:
             return [_scalar(item) for item in text.split(items["bullet"])[1:]]
         if block := _BLOCK.fullmatch(text):
             lines = (line.lstrip(" ") for line in block[3].splitlines())
-            return ("\n" if block[1] == "|" else " ").join(lines) + "\n" * (not block[2])
+            joined = ("\n" if block[1] == "|" else " ").join(lines)
+            return joined if block[2] else f"{joined}\n"
         if _SECOND_COLON.match(text):
             raise AletheiaError("unparsable", "a value with `: ` in it needs quotes")
     return Document("yaml", f"key:{spelled}").data.get("key")

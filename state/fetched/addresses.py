@@ -43,9 +43,10 @@ def address(text: str) -> Address:
         raise AletheiaError("invalid", "the git address has a variable in it", remedy)
     is_plain = text.isprintable() and not re.search(r"[?#\\]", text)
     is_plain &= " " not in text or text.startswith("file://")
-    for form in _FORMS if is_plain else ():
-        if found := form.fullmatch(text):
-            return Address(found[1] + found[3], text, found[2].strip(":@"))
+    if is_plain:
+        for form in _FORMS:
+            if found := form.fullmatch(text):
+                return Address(found[1] + found[3], text, found[2].strip(":@"))
     remedy = "Write it as https://host/path, ssh://user@host/path or user@host:path."
     raise AletheiaError("invalid", "the git address is not an https or ssh address", remedy)
 

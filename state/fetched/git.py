@@ -66,7 +66,8 @@ class Git:
         """That commit without its history, or else every branch and tag in full."""
         everything = "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
         flags = ["--keep", "--progress", "--no-tags", "--no-recurse-submodules"]
-        flags += ["--depth=1"] if commit else []
+        if commit:
+            flags.append("--depth=1")
         self._run("fetch", *flags, "--", self._address.whole, *([commit] if commit else everything))
 
     def commit(self, start: str) -> str | None:

@@ -64,7 +64,8 @@ def files(git: Git, commit: str, path: str, *, windows: bool) -> dict[str, TreeF
         if count > 2 * MAX_FILES:  # links to folders can multiply without end
             raise _too_large(f"it has more than {MAX_FILES:,} files")
         _check_depth(parts)
-        found |= {"/".join(parts): node} if isinstance(node, TreeFile) else {}
+        if isinstance(node, TreeFile):
+            found["/".join(parts)] = node
     _check_size([blob.size for blob in found.values()])
     return found
 
