@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from aletheia.cli import console, options, review
 from aletheia.cli.console import Line, count, listed, paint
 from aletheia.providers import kinds
-from aletheia.providers.kinds.draft import LeftOut
+from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.reconcile import apply
 from aletheia.reconcile.reporting import printed
 from aletheia.reconcile.tasks import import_personal, importing

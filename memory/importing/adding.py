@@ -26,7 +26,7 @@ class Additions:
     sessions: dict[int, int] = field(default_factory=dict)
 
 
-class Importer:
+class NoteImporter:
     def __init__(self, source: Incoming) -> None:
         self._source = source
         self._redacted = list(map(_redacted, source.memories))

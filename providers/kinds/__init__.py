@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 from typing import Any, Final
 
 from attrs import evolve
@@ -26,6 +28,18 @@ def named(name: str) -> Kind[Any]:
     is_known = name in (*NAMES, "include", "runtime")  # which have resources, and no entries
     kind: Kind[Any] = import_module(f"{__name__}.{name}").KIND if is_known else Kind()
     return kind
+
+
+@cache
+def part(kind: str, name: str) -> ModuleType | None:
+    """A module of a kind's folder, if it has that. Only the command that needs one loads it."""
+    if not named(kind).name:
+        return None
+    package = f"{__name__}.{kind}"
+    is_folder = hasattr(import_module(package), "__path__")
+    if is_folder and find_spec(f"{package}.{name}"):
+        return import_module(f"{package}.{name}")
+    return None
 
 
 def every() -> list[Kind[Any]]:

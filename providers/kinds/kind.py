@@ -1,8 +1,8 @@
 """What every kind of entry can do. The engine knows kinds only through this class."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeAlias, TypeVar
+from typing import ClassVar, Generic, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -16,10 +16,6 @@ from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import KeyPath, Value
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 #: The key of the entry that is wrong, what is wrong with it, and the remedy.
 Problem: TypeAlias = tuple[KeyPath, str, str]
@@ -44,7 +40,7 @@ class Found:
 
 
 class Kind(Generic[E]):
-    """A new kind overrides `render`, `discover` and `parse`, and the rest as it needs."""
+    """A new kind overrides `render`, `discover` and `entry_of`, and the rest as it needs."""
 
     #: Its table in `aletheia.toml`. `Declaration` and `Provider` have a field of this name.
     name: ClassVar[str] = ""
@@ -155,25 +151,12 @@ class Kind(Generic[E]):
         """Why a file that was found by its name alone cannot be read."""
         return None
 
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> E:
-        """The inverse of `render`: the entry that these resources are.
+    def entry_of(self, found: Found) -> E:
+        """The entry that one resource is. With that, the default importer and puller do the rest.
 
-        Raises `UnsupportedError` if no entry gives them.
+        Raises `UnsupportedError` if no entry gives it. A kind with an `import_.py` parses there.
         """
         raise NotImplementedError
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        """For `import`: declare what was found, or leave it with the reason."""
-        draft.keep_each(self, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        """For `pull`: propose what was edited in a host's copies, or leave it with the reason.
-
-        By default, that is what differs between `parse` of a copy as it was rendered and as it is.
-        """
-        from aletheia.providers.kinds import pulling
-
-        pulling.each(self, draft, provider, copies)
 
     # What the engine asks about a resource
 

@@ -9,8 +9,8 @@ from aletheia.providers import kinds
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import matchers, paths, protocol
 from aletheia.providers.kinds.hooks.muting import unmuted
-from aletheia.providers.kinds.memory.marks import MARK
 from aletheia.providers.kinds.permissions import guard_words
+from aletheia.providers.kinds.wiring import MARK
 from aletheia.providers.protections import switches
 from aletheia.providers.protections.setup import Setup, Tier
 from aletheia.providers.protections.weakening import Weakening

@@ -20,7 +20,7 @@ from typing import Final
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import Desired
-from aletheia.providers.kinds.memory.marks import is_wiring
+from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
 from aletheia.reconcile.request import Request, titles
 from aletheia.resources.document import Document

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.desired import Desired
-from aletheia.providers.kinds.memory.marks import is_wiring
+from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.resources.hook import Handler

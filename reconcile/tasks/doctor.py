@@ -15,8 +15,8 @@ from aletheia.providers.kinds import runtime
 from aletheia.providers.kinds.hooks import paths as hook_paths
 from aletheia.providers.kinds.mcp import paths
 from aletheia.providers.kinds.mcp.launching import secrets_of
-from aletheia.providers.kinds.memory import rendering as wiring
-from aletheia.providers.kinds.memory.marks import NAME
+from aletheia.providers.kinds.memory import render as wiring
+from aletheia.providers.kinds.wiring import NAME
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.gathering import inventories

@@ -9,8 +9,8 @@ from attrs import asdict, evolve
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, by_source
-from aletheia.providers.kinds.draft import ImportDraft
-from aletheia.providers.kinds.memory.marks import is_wiring
+from aletheia.providers.kinds.import_draft import ImportDraft
+from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import titles

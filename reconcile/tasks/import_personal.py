@@ -8,7 +8,8 @@ from attrs import evolve
 from aletheia.providers import hosts, kinds
 from aletheia.providers.declarations import Declaration, EntryKey
 from aletheia.providers.desired import EntryError
-from aletheia.providers.kinds.draft import ImportDraft, LeftOut
+from aletheia.providers.kinds import importer
+from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
 from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
@@ -57,7 +58,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
             draft.leave(item, _IGNORED)
     for kind in kinds.NAMES:
         if own := [item for item in found if item.kind == kind]:
-            kinds.named(kind).gather(draft, own)
+            importer.of(kind).import_all(draft, own)
     for key, table in draft.tables.items():
         if result.spreads and kinds.named(key[0]).source_key and not draft.is_tied(key):
             table.pop("hosts", None)

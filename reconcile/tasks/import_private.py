@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from aletheia.providers import kinds
-from aletheia.providers.kinds.draft import ImportDraft, LeftOut
+from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
 from aletheia.reconcile.declaration import private_sources
 from aletheia.reconcile.gathering.inventory import Inventory

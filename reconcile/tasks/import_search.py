@@ -7,7 +7,7 @@ from typing import Any
 from attrs import frozen
 
 from aletheia.providers import kinds
-from aletheia.providers.kinds.draft import LeftOut
+from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.providers.kinds.kind import Found, Kind
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict

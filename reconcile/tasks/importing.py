@@ -11,7 +11,8 @@ from attrs import evolve, frozen
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Declaration, EntryKey
 from aletheia.providers.desired import EntryError
-from aletheia.providers.kinds.draft import ImportDraft, LeftOut
+from aletheia.providers.kinds import importer
+from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.gathering.inventory import Inventory
@@ -138,7 +139,7 @@ def _drafted(
     }
     for kind in kinds.NAMES:
         if own := [entry for entry in found if entry.kind == kind]:
-            kinds.named(kind).gather(draft, own)
+            importer.of(kind).import_all(draft, own)
     return draft
 
 

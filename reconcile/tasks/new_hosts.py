@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from aletheia.providers import hosts
 from aletheia.providers.declarations import Declaration, EntryKey
-from aletheia.providers.kinds.draft import ImportDraft, LeftOut
+from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace

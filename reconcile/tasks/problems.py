@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
-from aletheia.providers.kinds.memory.marks import is_wiring
+from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.reporting.changes import Change, FieldChange, describe

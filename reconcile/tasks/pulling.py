@@ -12,7 +12,8 @@ from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
-from aletheia.providers.kinds.draft import LeftOut
+from aletheia.providers.kinds import puller
+from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.providers.kinds.pull_draft import Copy, Proposal, PullDraft
 from aletheia.reconcile.api import LOCK_TIMEOUT, apply
 from aletheia.reconcile.declaration import loading, private_sources
@@ -147,7 +148,7 @@ class _Pulling:
                 foreign = Copy(desired, seen.step.found, seen.step.observed)
                 self._draft.leave(foreign, foreign.entry, "Aletheia has not written it")
         for (kind, host), group in groups.items():
-            kinds.named(kind).pull(self._draft, self._loaded.provider(host), group)
+            puller.of(kind).pull(self._draft, self._loaded.provider(host), group)
         self._leave_included()
         self._leave_private()
         handled = {self._place(proposal.copy) for proposal in self._draft.proposals}

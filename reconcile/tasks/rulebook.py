@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aletheia.providers import hosts as built_in
 from aletheia.providers.declarations import Rule
-from aletheia.providers.kinds.draft import unused
+from aletheia.providers.kinds.tables import unused
 from aletheia.reconcile.declaration import amending, loading, private_sources
 from aletheia.reconcile.gathering import synced
 from aletheia.reconcile.gathering.inventory import Inventory

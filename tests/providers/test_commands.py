@@ -6,6 +6,7 @@ import pytest
 
 from aletheia.providers import hosts, kinds
 from aletheia.providers.declarations import Prompt
+from aletheia.providers.kinds.prompts.pull import source_text
 from aletheia.providers.kinds.source import Source
 from aletheia.reconcile import Scope
 from aletheia.state.reader import Reader
@@ -96,4 +97,4 @@ def test_an_edited_copy_maps_back_to_its_source(box, host):
     workspace = Scope.project(box.project, machine=box.machine).workspace(Reader())
     entry = kind.load(Prompt(file="x.md"), Source(workspace, "x.md", lambda _: None))
     (found,) = kind.discover(workspace, provider)
-    assert kind.source_text(workspace, provider, found, entry) == body.replace("First", "Then")
+    assert source_text(kind, workspace, provider, found, entry) == body.replace("First", "Then")

@@ -6,6 +6,7 @@ from attrs import evolve, fields_dict
 
 from aletheia.providers import hosts, kinds
 from aletheia.providers.declarations import Declaration
+from aletheia.providers.kinds import importer
 from aletheia.providers.provider import Provider
 from aletheia.reconcile import Scope
 from aletheia.reconcile.declaration.structuring import structure
@@ -76,7 +77,7 @@ def round_trip(box, host, name, number, user):
     machine = box.machine
     scope = Scope.user(machine=machine) if user else Scope.project(box.project, machine=machine)
     workspace = scope.workspace(Reader())
-    parsed = kind.parse(workspace, provider, list(kind.discover(workspace, provider)))
+    parsed = importer.of(name).parse(workspace, provider, list(kind.discover(workspace, provider)))
     (declared,) = kind.entries(structure({"hosts": []} | tomli.loads(text))).values()
     if kind.copies_files:  # it is declared where the host has it
         copy = getattr(parsed, kind.source_key)

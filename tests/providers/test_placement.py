@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from aletheia.providers import hosts, placement
-from aletheia.providers.kinds.skills import rendering as skills
+from aletheia.providers.kinds.skills import render as skills
 from aletheia.providers.placement import ExistingFiles, HostView
 
 

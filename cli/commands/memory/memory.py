@@ -35,7 +35,7 @@ def _import(args: argparse.Namespace) -> int:
     from aletheia.memory.importing import adding, reading
 
     with shared.translated():
-        taking = adding.Importer(reading.read(args.file))
+        taking = adding.NoteImporter(reading.read(args.file))
     with shared.store(args) as store:
         additions = taking.select(store)
     if not args.json:

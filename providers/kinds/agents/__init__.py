@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -15,17 +13,14 @@ from aletheia.providers.kinds import checks, limiting
 from aletheia.providers.kinds.agents import limits
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.prompts import meaning
+from aletheia.providers.kinds.prompts.host_copy import HostCopy
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
-from aletheia.providers.kinds.prompts.placing import HostCopy
 from aletheia.providers.kinds.prompts.prompt_kind import PromptKind
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.values import Table, lookup
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 
 class AgentKind(PromptKind[Agent]):
@@ -52,7 +47,7 @@ class AgentKind(PromptKind[Agent]):
     ) -> HostCopy:
         content, differences = meaning.written(meant, called, dialect)
         differences += dialect.remarks
-        tools, own = dialect.tools, _tool_keys(meant)
+        tools, own = dialect.tools, tool_keys(meant)
         if tools.key in entry.override.get(host, {}) and tools.form != "denials":
             return HostCopy(Path(), content, differences)
         if _is_native(meant, entry, dialect):
@@ -87,13 +82,6 @@ class AgentKind(PromptKind[Agent]):
     def is_limited(self, meant: Meaning, entry: LoadedPrompt) -> bool:
         return bool(_limit(meant, entry)[1]) or super().is_limited(meant, entry)
 
-    def own_limits(self, said: Meaning) -> list[str]:
-        tools = said.dialect.tools
-        keys = super().own_limits(said) + marked(said.keys, tools.planning)
-        if tools.form == "denials" and limits.read(said.keys, tools).lost:
-            keys += _tool_keys(said)
-        return keys
-
     def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
         is_limited_alike = limits.read(own, dialect.tools) == limits.read(other, dialect.tools)
         return is_limited_alike and other.get("model") in (None, "inherit")
@@ -101,22 +89,6 @@ class AgentKind(PromptKind[Agent]):
     def unmet(self, entry: LoadedPrompt, said: Meaning) -> list[str]:
         has = limits.read(said.keys, said.dialect.tools)
         return [] if entry.tools is None or limits.of_words(entry.tools) == has else ["tools"]
-
-    def entry(self, said: Meaning, host: str, text: str, description: str) -> Agent:
-        tools, own = said.dialect.tools, _tool_keys(said)
-        words, native = limits.read(said.keys, tools).words, said.native
-        plain, _ = limits.write(
-            limits.Limit() if words is None else limits.of_words(words), tools, ()
-        )
-        if limits.read(plain, tools) != limits.read(own, tools):
-            native |= own  # the declaration's words say less
-        override = {host: native} if native else {}
-        return Agent(text=text, description=description, tools=words, override=override)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.agents import pulling
-
-        pulling.pull(self, draft, provider, copies)
 
     def approval(self, workspace: Workspace, provider: Provider) -> str:
         is_asked = provider.agents and provider.agents.acknowledged_in
@@ -144,7 +116,7 @@ def _limit(meant: Meaning, entry: LoadedPrompt) -> tuple[limits.Limit, frozenset
 
 def _is_native(meant: Meaning, entry: LoadedPrompt, dialect: Prompts) -> bool:
     """Can the host have the source's own keys for its tools, as they are?"""
-    tools, own = dialect.tools, _tool_keys(meant)
+    tools, own = dialect.tools, tool_keys(meant)
     if entry.tools is not None or not meaning.is_same_dialect(meant.dialect, dialect):
         return False
     names = [name for value in own.values() for name in limits.names_in(value)]
@@ -159,7 +131,7 @@ def _is_unread(meant: Meaning, entry: LoadedPrompt) -> bool:
     return "tools" in meant.native and entry.tools is None
 
 
-def _tool_keys(said: Meaning) -> Table:
+def tool_keys(said: Meaning) -> Table:
     tools = said.dialect.tools
     return {k: said.keys[k] for k in (tools.key, tools.denied) if said.keys.get(k) is not None}
 

@@ -12,10 +12,11 @@ from aletheia.providers.kinds import checks, limiting, shell_lines
 from aletheia.providers.kinds.commands import as_skills, starting
 from aletheia.providers.kinds.kind import Found, Problem, Templates
 from aletheia.providers.kinds.prompts import meaning
+from aletheia.providers.kinds.prompts.host_copy import HostCopy
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
-from aletheia.providers.kinds.prompts.placing import HostCopy, Placer
 from aletheia.providers.kinds.prompts.prompt_kind import PromptKind
+from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.prompt_dialects import PORTABLE, Prompts
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace, is_anchored
@@ -64,10 +65,6 @@ class CommandKind(PromptKind[Prompt]):
         is_short = len(own["description"]) <= as_skills.MAX_DESCRIPTION
         is_as_open = starting.is_user_only(own, dialect) == starting.is_user_only(other, dialect)
         return is_short and is_as_open and isinstance(other.get("argument-hint", ""), str)
-
-    def entry(self, said: Meaning, host: str, text: str, description: str) -> Prompt:
-        override = {host: said.native} if said.native else {}
-        return Prompt(text=text, description=description, override=override)
 
     def complete(
         self, placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCopy]

@@ -11,8 +11,9 @@ from aletheia.providers.dialects import USER_ONLY
 from aletheia.providers.kinds import limiting, reach
 from aletheia.providers.kinds.commands import starting
 from aletheia.providers.kinds.prompts import meaning
+from aletheia.providers.kinds.prompts.host_copy import HostCopy
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
-from aletheia.providers.kinds.prompts.placing import HostCopy, Placer
+from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.placement import ExistingFiles, HostView
 from aletheia.providers.prompt_dialects import ARGUMENTS, Prompts
 from aletheia.resources.formats import shield

@@ -2,23 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import muting, paths, placing, rendering
+from aletheia.providers.kinds.hooks import muting, paths, placing, render
 from aletheia.providers.kinds.kind import Found, Kind, Problem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import Value, digest
 from aletheia.resources.whole_file import WholeFile
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 
 class HookKind(Kind[Hook]):
@@ -59,7 +54,7 @@ class HookKind(Kind[Hook]):
         return placing.place(desired_state, provider, name, entry)
 
     def finish(self, desired_state: DesiredState) -> None:
-        rendering.fold_plugins(desired_state)
+        render.fold_plugins(desired_state)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         hooks, numbers = provider.hooks, Counter[str]()
@@ -67,27 +62,12 @@ class HookKind(Kind[Hook]):
             assert hooks is not None
             syntax = "bytes" if hooks.plugin else hooks.resource.syntax
             with workspace.reading(file, syntax) as document:
-                table = rendering.unfolded(document) if hooks.plugin else document
+                table = render.unfolded(document) if hooks.plugin else document
                 for hook in hooks.resource((*hooks.key_in(file), "", "", "")).everywhere(table):
                     for copy in range(hook.count(table)):
                         numbers[hook.event] += 1
                         name, value = f"{hook.event}#{numbers[hook.event]}", hook.read(table)
                         yield Found(self.name, name, provider.id, file, hook, value, copy > 0)
-
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Hook:
-        from aletheia.providers.kinds.hooks import parsing
-
-        return parsing.parse(workspace, provider, found)
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        from aletheia.providers.kinds.hooks import parsing
-
-        parsing.gather(draft, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.hooks import pulling
-
-        pulling.pull(draft, provider, copies)
 
     def may_be(self, provider: Provider, resource: Resource) -> bool:
         hooks = provider.hooks

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
-from aletheia.providers.kinds.hooks import rendering
+from aletheia.providers.kinds.hooks import render
 from aletheia.providers.kinds.hooks.muting import muted
 from aletheia.providers.kinds.hooks.translation import Translation
 from aletheia.providers.provider import Provider
@@ -22,7 +22,7 @@ def place(desired_state: DesiredState, provider: Provider, name: str, hook: Hook
         if is_fixed or hook.override.get(provider.id, {}).keys() & {"args", "shell"}:
             files = (
                 copy.file,
-                provider.file(workspace, rendering.dialect_of(workspace, provider).files),
+                provider.file(workspace, render.dialect_of(workspace, provider).files),
             )
             where = " and ".join(sorted(workspace.label(file) for file in files if file))
             warning = f"hooks.{name} fires twice in {guest.id}, which runs the hooks in {where}."
@@ -31,7 +31,7 @@ def place(desired_state: DesiredState, provider: Provider, name: str, hook: Hook
             continue
         guests.append((guest.hooks, copy))
     native = translation.native(*muted(workspace, hook.command, translation.command, guests))
-    resources = list(rendering.render(desired_state, provider, name, native))
+    resources = list(render.render(desired_state, provider, name, native))
     for how in translation.differences:
         desired_state.differs("hooks", name, provider.id, how)
     for secret in desired_state.secrets:
@@ -50,7 +50,7 @@ def _guests(
     They need that copy, since they read matchers and replies in their own way.
     """
     workspace = desired_state.workspace
-    file = owner.file(workspace, rendering.dialect_of(workspace, owner).files)
+    file = owner.file(workspace, render.dialect_of(workspace, owner).files)
     for guest in desired_state.providers.values():
         if (
             guest.hooks
@@ -60,6 +60,6 @@ def _guests(
             try:
                 translation = Translation(desired_state, guest, hook)
                 native = translation.native(translation.command, {})
-                yield guest, next(rendering.render(desired_state, guest, name, native))
+                yield guest, next(render.render(desired_state, guest, name, native))
             except UnsupportedError:
                 continue

@@ -10,7 +10,7 @@ from aletheia.providers import command_lines, hosts
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
-from aletheia.providers.kinds.hooks import matchers, paths, rendering
+from aletheia.providers.kinds.hooks import matchers, paths, render
 from aletheia.providers.kinds.hooks.matchers import MatchedTools
 from aletheia.providers.kinds.hooks.muting import unmuted
 from aletheia.providers.provider import Provider
@@ -44,7 +44,7 @@ class Translation:
 
     def __init__(self, desired_state: DesiredState, provider: Provider, hook: Hook) -> None:
         self._state, self._workspace = desired_state, desired_state.workspace
-        self._provider, self._dialect = provider, rendering.dialect_of(self._workspace, provider)
+        self._provider, self._dialect = provider, render.dialect_of(self._workspace, provider)
         self._speaks = self._dialect.speaks or provider.id
         self._own = dict(hook.override.get(provider.id, {}))
         self._flags: list[str] = []
@@ -52,9 +52,7 @@ class Translation:
         #: Each completes "it ...".
         self.differences: list[str] = []
         self.is_adapted = hook.protocol not in (None, self._speaks) and "command" not in self._own
-        event = (
-            self._own.get("event") or rendering.events(self._dialect, evolve(hook, tools=None))[0]
-        )
+        event = self._own.get("event") or render.events(self._dialect, evolve(hook, tools=None))[0]
         if self.is_adapted and (lost := own_fields(hook.override.get(str(hook.protocol), {}))):
             raise UnsupportedError(f"has nothing like the `{lost[0]}` of {hook.protocol}")
         if not self._own.keys() & {"matcher", "event"}:
@@ -73,7 +71,7 @@ class Translation:
         """The hook as `rendering` takes it, with nothing left to translate."""
         own = {key: value for key, value in self._own.items() if key != "command"}
         if self.command != self._own.get("command", self.hook.command):
-            fields = fields | rendering.shell_fields(self._workspace, self._dialect)
+            fields = fields | render.shell_fields(self._workspace, self._dialect)
         return evolve(self.hook, command=command, override={self._provider.id: fields | own})
 
     @property
@@ -141,10 +139,10 @@ class Translation:
             ):
                 self._flags += ["--only", ",".join(names)]
             if {"edit", "write"}.intersection(tools) and not dialect.tool_events:
-                plain = rendering.matcher(dialect, tools)
+                plain = render.matcher(dialect, tools)
                 more += [name for name in self._host.patch_tools if name not in plain]
         if more:
-            self._own["matcher"] = rendering.matcher(dialect, tools, more)
+            self._own["matcher"] = render.matcher(dialect, tools, more)
 
     def _served(self, server: str, tool: str) -> str:
         if self._host.mcp.count("{}") != 2 or "mcp" not in self._dialect.tools:

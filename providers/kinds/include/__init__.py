@@ -1,8 +1,7 @@
 """The copy of a source's scripts, for the included entries that run them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aletheia.providers.kinds.include import files
 from aletheia.providers.kinds.kind import Kind
@@ -11,9 +10,6 @@ from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
 from aletheia.resources.whole_file import WholeFile
 
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
-
 
 class IncludeKind(Kind[None]):
     """No host has such a thing, so it is only ever written and removed."""
@@ -21,11 +17,6 @@ class IncludeKind(Kind[None]):
     name = "include"
     has_named_entries = False
     copies_files = True
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        reason = "it is a copy of a source's file; make the change in that source"
-        for copy in (copy for copy in copies if copy.is_edited):
-            draft.leave(copy, copy.entry, reason)
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         return files.copies(workspace) in path.parent.parents

@@ -1,21 +1,16 @@
 """`[mcp.*]`: MCP servers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from aletheia.providers import references
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.kind import Found, Kind, Problem
-from aletheia.providers.kinds.mcp import rendering, sharing, shell
+from aletheia.providers.kinds.mcp import render, sharing, shell
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import KeyPath, digest
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 
 class Servers(Kind[Server]):
@@ -68,7 +63,7 @@ class Servers(Kind[Server]):
             from aletheia.providers.kinds.mcp import native_fields
 
             native_fields.hold_to_source(entry, provider.id)
-        return rendering.render(desired_state, provider, name, entry)
+        return render.render(desired_state, provider, name, entry)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Server]) -> None:
         shared = {name: sharing.pooled(desired_state, name, e) for name, e in entries.items()}
@@ -84,21 +79,6 @@ class Servers(Kind[Server]):
                 for name, value in table.items():
                     resource = mcp.resource((*mcp.key, name))
                     yield Found(self.name, name, provider.id, file, resource, value)
-
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Server:
-        from aletheia.providers.kinds.mcp import parsing
-
-        return parsing.parse(workspace, provider, found)
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        from aletheia.providers.kinds.mcp import parsing
-
-        parsing.gather(draft, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.mcp import pulling
-
-        pulling.pull(draft, provider, copies)
 
     def may_be(self, provider: Provider, resource: Resource) -> bool:
         return bool(provider.mcp and resource.holder == provider.mcp.key)

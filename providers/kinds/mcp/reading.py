@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from aletheia.providers.declarations import Server, Transport
 from aletheia.providers.dialects import Mcp
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.mcp import KIND, native_fields, paths, rendering, shell
+from aletheia.providers.kinds.mcp import KIND, native_fields, paths, render, shell
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import NamedFolder, Variable
 from aletheia.providers.workspace import Workspace
@@ -34,7 +34,7 @@ class Reading:
 def read(workspace: Workspace, provider: Provider, found: Found, native: Table) -> Reading | None:
     """None if it has no command or address that can be declared."""
     assert provider.mcp is not None
-    mcp = rendering.dialect(workspace, provider.mcp, found.file)
+    mcp = render.dialect(workspace, provider.mcp, found.file)
     reader = _Reader(workspace, mcp, native)
     server = reader.program(found.name) or reader.address()
     is_named = found.name and found.name.isprintable()
@@ -42,7 +42,7 @@ def read(workspace: Workspace, provider: Provider, found: Found, native: Table) 
         return None
     known = {mcp.command, mcp.args, mcp.env, mcp.forward_env, mcp.cwd, *mcp.stdio}
     if server.url:
-        known = {mcp.url, *rendering.URL_FIELDS, mcp.headers, mcp.forward_headers}
+        known = {mcp.url, *render.URL_FIELDS, mcp.headers, mcp.forward_headers}
         known |= {mcp.forward_bearer, mcp.forward_env}
     rest = {key: value for key, value in found.value.items() if key not in known}
     ties = list(native_fields.reasons(rest, mcp.usual))
@@ -121,7 +121,7 @@ class _Reader:
 
     def address(self) -> Server | None:
         mcp, native = self._mcp, self._native
-        field = next((key for key in (mcp.url, *rendering.URL_FIELDS) if key in native), "")
+        field = next((key for key in (mcp.url, *render.URL_FIELDS) if key in native), "")
         if not (field and (url := self._text(field, native[field]))):
             return None
         headers = self._texts(mcp.headers)
@@ -164,7 +164,7 @@ class _Reader:
 
         def ours(found: re.Match[str]) -> str:
             name, colon, default = (found.group(found.lastindex or 0)).partition(":-")
-            folder = rendering.FOLDER_VARIABLES.get(name)
+            folder = render.FOLDER_VARIABLES.get(name)
             if name == "HOME" and self._workspace.project and "home" in mcp.folders:
                 folder = "home"
             if found.lastgroup == "own" or (colon and not (mcp.defaults or folder)):
@@ -182,7 +182,7 @@ class _Reader:
 
 def _references(mcp: Mcp) -> str:
     """A pattern with one group for each way in which the host spells a variable."""
-    forms = [rf"\$\{{({'|'.join(rendering.FOLDER_VARIABLES)})\}}"] * bool(mcp.reference)
+    forms = [rf"\$\{{({'|'.join(render.FOLDER_VARIABLES)})\}}"] * bool(mcp.reference)
     if mcp.reference:
         forms.append(re.escape(mcp.reference).replace("NAME", f"({_NAME}{_DEFAULT})"))
     if mcp.expands_bare:

@@ -6,13 +6,13 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds.mcp import rendering
+from aletheia.providers.kinds.mcp import render
 from aletheia.resources.values import merged
 
 
 def _files(desired_state: DesiredState, name: str) -> dict[str, Path]:
     workspace = desired_state.workspace
-    places = {h: rendering.place(workspace, p, name) for h, p in desired_state.providers.items()}
+    places = {h: render.place(workspace, p, name) for h, p in desired_state.providers.items()}
     return {host: workspace.disk.real(file) for host, file in places.items() if file}
 
 

@@ -1,24 +1,21 @@
 """`[memory]`: the built-in memory service. Its resources are a server, hooks and a skill."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Declaration, MemorySetup
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.kind import Found, Kind, Problem
-from aletheia.providers.kinds.memory.marks import IGNORED, MARK, NAME
+from aletheia.providers.kinds.memory import render
+from aletheia.providers.kinds.wiring import IGNORED, MARK, NAME
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import Document
 from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import lookup
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 _THEIR_SERVER = r"aletheia[.-](?:bundle|mem|mcp)|\bbun\b"
 
@@ -40,24 +37,11 @@ class MemoryKind(Kind[MemorySetup]):
             yield ("team",), "is for projects", "Move it to a project's aletheia.toml."
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, MemorySetup]) -> None:
-        from aletheia.providers.kinds.memory import rendering
-
-        rendering.render(desired_state.on_behalf_of((self.name, "")), entries[""])
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        for copy in (copy for copy in copies if copy.is_edited):
-            draft.leave(copy, copy.entry, "Aletheia writes memory's wiring, and it has no source")
+        render.render(desired_state.on_behalf_of((self.name, "")), entries[""])
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         servers = kinds.named("mcp").discover(workspace, provider)
         return (server for server in servers if server.name == NAME)
-
-    def parse(
-        self, workspace: Workspace, provider: Provider, found: Sequence[Found]
-    ) -> MemorySetup:
-        return MemorySetup(
-            team="--team" in kinds.named("mcp").parse(workspace, provider, found).args
-        )
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         return path.parent == workspace.project and path.name in IGNORED

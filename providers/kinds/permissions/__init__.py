@@ -1,9 +1,8 @@
 """`[permissions.*]`: what the model may do, must ask about, or may not do."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -13,16 +12,13 @@ from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.kinds.permissions.form import Form
+from aletheia.providers.kinds.permissions.secrets import has_secret
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import KeyedValue
 from aletheia.resources.hook import Handler
 from aletheia.resources.member import Member
 from aletheia.resources.resource import Resource
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 
 class PermissionKind(Kind[Permission]):
@@ -46,7 +42,7 @@ class PermissionKind(Kind[Permission]):
         return kinds.named("hooks").files(provider) if provider.permissions.guarded else ((), ())
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Permission]) -> None:
-        from aletheia.providers.kinds.permissions.rendering import HostPermissions
+        from aletheia.providers.kinds.permissions.render import HostPermissions
 
         for provider in desired_state.providers.values():
             HostPermissions(desired_state, provider, entries).add()
@@ -66,8 +62,6 @@ class PermissionKind(Kind[Permission]):
         for file in form.sources():
             with workspace.reading(file, form.syntax) as document:
                 for rule in form.read(file, document.data):
-                    from aletheia.providers.kinds.permissions.parsing import has_secret
-
                     numbers[rule.effect] += 1
                     name = f"{rule.effect}#{numbers[rule.effect]}"
                     found = Found(self.name, name, provider.id, file, rule.resource, rule.value)
@@ -75,21 +69,6 @@ class PermissionKind(Kind[Permission]):
                     if said and not has_secret(found):
                         found = evolve(found, name=f"{rule.effect} {said}")
                     yield found
-
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Permission:
-        from aletheia.providers.kinds.permissions import parsing
-
-        return parsing.parse(Form.of(workspace, provider), found)
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        from aletheia.providers.kinds.permissions import parsing
-
-        parsing.gather(draft, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.permissions import pulling
-
-        pulling.pull(draft, provider, copies)
 
     def beside(self, workspace: Workspace, provider: Provider, ours: Desired) -> list[Resource]:
         return [r.resource for r in Form.of(workspace, provider).present if r.file == ours.file]

@@ -8,7 +8,8 @@ from attrs import evolve
 from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import rendering, starting
+from aletheia.providers.kinds.hooks import render as handlers
+from aletheia.providers.kinds.hooks import starting
 from aletheia.providers.kinds.hooks.paths import ROOT_ONLY
 from aletheia.providers.kinds.permissions.meaning import Clause
 from aletheia.providers.provider import Provider
@@ -39,10 +40,10 @@ def render(
     is_root_only = workspace.project and not hooks.loads_in_subfolders
     for remark in filter(None, [hooks.remark, ROOT_ONLY if is_root_only else ""]):
         desired_state.differs("permissions", name, provider.id, remark)
-    for event in rendering.events(hooks, Hook(event="before_tool", command="")):
+    for event in handlers.events(hooks, Hook(event="before_tool", command="")):
         args = ["guard", hooks.speaks or provider.id, event, clauses[0].effect, *rules]
         start = starting.RuntimeStart(workspace, hooks, args, blocks=True)
-        fields = {"event": event} | rendering.shell_fields(workspace, hooks)
+        fields = {"event": event} | handlers.shell_fields(workspace, hooks)
         lines = {"posix": start.for_posix, "powershell": start.for_powershell, "cmd": start.for_cmd}
         line = lines[command_lines.shell_of(workspace, hooks.windows_shell)]()
         if workspace.project:
@@ -52,5 +53,5 @@ def render(
                 how = f"uses {hooks.windows_name} on Windows, which cannot run a project's hook"
                 desired_state.differs("permissions", name, provider.id, how)
         hook = Hook(command=line, override={provider.id: fields})
-        for desired in rendering.render(desired_state, provider, name, hook):
+        for desired in handlers.render(desired_state, provider, name, hook):
             yield evolve(desired, kind="permissions")

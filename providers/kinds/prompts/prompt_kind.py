@@ -1,100 +1,41 @@
 """The base of the two kinds."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
-from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState, UnsupportedError
-from aletheia.providers.dialects import marked
 from aletheia.providers.kinds import checks, limiting
-from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
-from aletheia.providers.kinds.prompts import folders, loading, meaning, placeholders
+from aletheia.providers.kinds.kind import Found, Problem, Templates
+from aletheia.providers.kinds.prompts import folders, loading, meaning
 from aletheia.providers.kinds.prompts.folders import Folders
+from aletheia.providers.kinds.prompts.host_copy import CopyMaker, HostCopy, P
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
-from aletheia.providers.kinds.prompts.placing import HostCopy, Placer
+from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.kinds.source import Source
-from aletheia.providers.prompt_dialects import Prompts, Syntax
+from aletheia.providers.prompt_dialects import Syntax
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace, is_anchored
 from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats.prompt_file import TEXT_KEYS, PromptFile
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import ABSENT, Table
+from aletheia.resources.values import ABSENT
 from aletheia.resources.whole_file import WholeFile
 
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
-P = TypeVar("P", bound=Prompt)
-
-
-class PromptKind(Kind[P]):
+class PromptKind(CopyMaker[P]):
     source_key = "file"
     generates_files = True
     #: The placeholders of a `text` in the declaration.
     portable = Syntax()
 
-    def dialect(self, provider: Provider) -> Prompts | None:
-        dialect: Prompts | None = getattr(provider, self.name)
-        return dialect
-
-    # What each of the two decides for itself
-
     def name_problems(self, name: str) -> Iterator[Problem]:
         return checks.file_name(name)
-
-    def name_of(self, stem: str, keys: Table) -> str:
-        """The name of the entry that a host's file is."""
-        raise NotImplementedError
-
-    def spelled(self, name: str, dialect: Prompts) -> tuple[str, str]:
-        """The stem of an entry's file for a host, and what the host calls the entry."""
-        raise NotImplementedError
-
-    def copy(
-        self,
-        desired_state: DesiredState,
-        host: str,
-        dialect: Prompts,
-        called: str,
-        meant: Meaning,
-        entry: LoadedPrompt,
-    ) -> HostCopy:
-        """A copy for a host, which has no place yet."""
-        raise NotImplementedError
-
-    def unheld(self, meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> str:
-        """Why a copy would lack one of the entry's limits, if it would. Completes "it ..."."""
-        if meaning.is_same_dialect(meant.dialect, dialect):
-            return ""
-        own = marked(limiting.native(entry, host), dialect.limits)
-        lost = [key for key in marked(meant.keys, meant.dialect.limits) if key not in own]
-        return f"has nothing like {meant.host}'s `{lost[0]}`" if lost else ""
-
-    def is_limited(self, meant: Meaning, entry: LoadedPrompt) -> bool:
-        return bool(marked(meant.keys, meant.dialect.limits))
-
-    def own_limits(self, said: Meaning) -> list[str]:
-        """The keys for which an imported file stays with its host."""
-        return marked(said.keys, said.dialect.limits)
-
-    def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
-        """Does a host make the same of another host's keys as of those of its own copy?"""
-        raise NotImplementedError
-
-    def unmet(self, entry: LoadedPrompt, said: Meaning) -> list[str]:
-        """The kind's own keys by which the declaration differs from a source."""
-        return []
-
-    def entry(self, said: Meaning, host: str, text: str, description: str) -> P:
-        raise NotImplementedError
 
     def complete(
         self, placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCopy]
@@ -181,43 +122,6 @@ class PromptKind(Kind[P]):
         author = folders.author(self.name, workspace, [provider], found.file)
         text = content.text.removesuffix(meaning.PADDING)
         return meaning.of(evolve(content, text=text), author.id, getattr(author, self.name))
-
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> P:
-        """The entry with its `text` in the portable syntax, and native keys under `override`."""
-        said = self.said(workspace, provider, found[0])
-        if self.content(workspace, found[0]).origin:
-            text = placeholders.restore(said.text, said.dialect.syntax, self.portable)
-        else:
-            text, _ = placeholders.translate(said.text, said.dialect.syntax, self.portable)
-        is_derived = said.description in map(meaning.first_line, (text, said.text))
-        return self.entry(said, provider.id, text, "" if is_derived else said.description)
-
-    def source_text(
-        self, workspace: Workspace, provider: Provider, found: Found, entry: LoadedPrompt
-    ) -> str:
-        """The text of a copy, perhaps edited, as its source would have it below any keys."""
-        said, version = self.said(workspace, provider, found), entry.version(provider.id)
-        source, content = version.source, version.content
-        syntax = self.portable
-        if source:
-            author = folders.author(self.name, workspace, [provider], source.path)
-            syntax = getattr(author, self.name).syntax
-        # Two spellings can have one translation, so a line that is unchanged keeps its own.
-        given, _ = placeholders.translate(content.text, syntax, said.dialect.syntax)
-        unchanged = dict(zip(given.split("\n"), content.text.split("\n"), strict=True))
-        restored = placeholders.restore(said.text, said.dialect.syntax, syntax)
-        lines = zip(said.text.split("\n"), restored.split("\n"), strict=True)
-        return "\n".join(unchanged.get(line, back) for line, back in lines)
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        from aletheia.providers.kinds.prompts import importing
-
-        importing.gather(self, draft, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.prompts import pulling
-
-        pulling.pull(self, draft, provider, copies)
 
     # What the engine asks about a resource
 

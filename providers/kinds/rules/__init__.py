@@ -1,22 +1,17 @@
 """`[rules.*]`: instructions for the model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aletheia.providers.declarations import Declaration, Rule
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
-from aletheia.providers.kinds.rules import loading, rendering
+from aletheia.providers.kinds.rules import discovery, loading, render
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace, is_anchored
 from aletheia.resources.resource import Resource
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 
 class RuleKind(Kind[Rule]):
@@ -55,27 +50,10 @@ class RuleKind(Kind[Rule]):
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Rule]) -> None:
         rules = {name: loading.loaded(rule) for name, rule in entries.items() if rule.enabled}
-        rendering.render(desired_state, rules)
+        render.render(desired_state, rules)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
-        from aletheia.providers.kinds.rules import parsing
-
-        return parsing.discover(workspace, provider)
-
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Rule:
-        from aletheia.providers.kinds.rules import parsing
-
-        return parsing.parse(workspace, provider, found)
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        from aletheia.providers.kinds.rules import parsing
-
-        parsing.gather(draft, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.rules import pulling
-
-        pulling.pull(draft, copies)
+        return discovery.discover(workspace, provider)
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         listing = provider.rules and provider.rules.listed_in

@@ -1,5 +1,6 @@
 """The text that rules are written as, and whether a host reads all of it."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from aletheia.resources.values import Table
 
 NOTICE = "<!-- Managed by Aletheia. Edit aletheia.toml, not this block. -->"
 PERSONAL_NOTICE = NOTICE.replace("aletheia.toml", "aletheia.local.toml")
+#: The line that starts a scoped rule in a block.
+SCOPE = re.compile(r"For files that match (`.+`):\n\n")
 
 
 def body(texts: list[str]) -> str:

@@ -1,24 +1,19 @@
 """`[skills.*]`: folders that hold a `SKILL.md`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aletheia.providers.declarations import Skill
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks, limiting
 from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
-from aletheia.providers.kinds.skills import loading, rendering
+from aletheia.providers.kinds.skills import loading, render
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace, is_anchored
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.whole_file import WholeFile
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.draft import ImportDraft
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 
 class SkillKind(Kind[Skill]):
@@ -52,26 +47,12 @@ class SkillKind(Kind[Skill]):
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Skill]) -> None:
         for name, skill in entries.items():
             if isinstance(skill, loading.LoadedSkill):
-                rendering.render(desired_state, name, skill)
+                render.render(desired_state, name, skill)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         for folder in provider.skill_folders(workspace):
             for file in sorted(workspace.disk.glob(folder, "*/SKILL.md")):
                 yield Found(self.name, file.parent.name, provider.id, file, WholeFile(()), None)
-
-    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Skill:
-        """A skill is declared where it lies."""
-        return Skill(path=workspace.label(found[0].file.parent))
-
-    def gather(self, draft: "ImportDraft", found: Sequence[Found]) -> None:
-        from aletheia.providers.kinds.skills import parsing
-
-        parsing.gather(draft, found)
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        from aletheia.providers.kinds.skills import pulling
-
-        pulling.pull(draft, copies)
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         return any(folder in path.parent.parents for folder in provider.skill_folders(workspace))

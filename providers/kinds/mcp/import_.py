@@ -8,11 +8,13 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds.draft import ImportDraft, as_table, beyond, rendered, reproduces
+from aletheia.providers.kinds.import_draft import ImportDraft, beyond, rendered, reproduces
+from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.mcp import KIND, launching, native_fields, reading
 from aletheia.providers.kinds.mcp.reading import Reading
-from aletheia.providers.kinds.mcp.rendering import URL_FIELDS
+from aletheia.providers.kinds.mcp.render import URL_FIELDS
+from aletheia.providers.kinds.tables import as_table
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.values import Table
@@ -20,40 +22,42 @@ from aletheia.resources.values import Table
 T = TypeVar("T")
 
 
-def parse(workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Server:
-    native = {key: value for key, value in found[0].value.items() if value not in ([], {})}
-    guess = reading.read(workspace, provider, found[0], native)
-    base = launching.unwrapped(guess.server) if guess else None
-    override = _override(workspace, provider, found[0], native, base) if base else None
-    if base is None or override is None:
-        raise UnsupportedError(f"no declaration gives exactly this for {provider.id}")
-    return evolve(base, override={provider.id: override} if override else {})
+class ServerImporter(Importer[Server]):
+    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Server:
+        native = {key: value for key, value in found[0].value.items() if value not in ([], {})}
+        guess = reading.read(workspace, provider, found[0], native)
+        base = launching.unwrapped(guess.server) if guess else None
+        override = _override(workspace, provider, found[0], native, base) if base else None
+        if base is None or override is None:
+            raise UnsupportedError(f"no declaration gives exactly this for {provider.id}")
+        return evolve(base, override={provider.id: override} if override else {})
 
-
-def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
-    guesses: dict[str, list[Reading]] = {}
-    for found in entries:
-        provider = draft.provider(found.host)
-        if not (found.name and found.name.isprintable()):
-            draft.leave(found, "its name is empty or holds a control character")
-        elif provider.mcp and launching.is_launcher(provider.mcp, found.value):
-            draft.leave(found, "Aletheia wrote it, for a server that starts through its launcher")
-        elif declared := draft.declaration.mcp.get(found.name):
-            desired = rendered(KIND, draft.workspace, provider, found.name, declared)
-            if declared.enabled and reproduces(desired, found):
-                draft.reach.setdefault(("mcp", found.name), set()).add(found.host)
+    def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
+        guesses: dict[str, list[Reading]] = {}
+        for found in entries:
+            provider = draft.provider(found.host)
+            if not (found.name and found.name.isprintable()):
+                draft.leave(found, "its name is empty or holds a control character")
+            elif provider.mcp and launching.is_launcher(provider.mcp, found.value):
+                draft.leave(
+                    found, "Aletheia wrote it, for a server that starts through its launcher"
+                )
+            elif declared := draft.declaration.mcp.get(found.name):
+                desired = rendered(KIND, draft.workspace, provider, found.name, declared)
+                if declared.enabled and reproduces(desired, found):
+                    draft.reach.setdefault(("mcp", found.name), set()).add(found.host)
+                else:
+                    draft.leave(found, "another server of this name is declared")
+            elif isinstance(found.value, dict):
+                native = draft.declarable(found)
+                if guess := reading.read(draft.workspace, provider, found, native):
+                    guesses.setdefault(found.name, []).append(guess)
+                else:
+                    draft.drop(found, "it has no command or address that can be declared")
             else:
-                draft.leave(found, "another server of this name is declared")
-        elif isinstance(found.value, dict):
-            native = draft.declarable(found)
-            if guess := reading.read(draft.workspace, provider, found, native):
-                guesses.setdefault(found.name, []).append(guess)
-            else:
-                draft.drop(found, "it has no command or address that can be declared")
-        else:
-            draft.leave(found, "it is not a table")
-    for name, group in guesses.items():
-        _merge(draft, name, group)
+                draft.leave(found, "it is not a table")
+        for name, group in guesses.items():
+            _merge(draft, name, group)
 
 
 def _merge(draft: ImportDraft, name: str, group: list[Reading]) -> None:
@@ -121,3 +125,6 @@ def _common(guesses: list[Server]) -> Server:
         transport=_commonest(guess.transport for guess in guesses),
         headers=shared([guess.headers for guess in guesses]),
     )
+
+
+IMPORTER = ServerImporter(KIND)

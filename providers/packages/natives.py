@@ -9,9 +9,14 @@ from attrs import frozen
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.kinds.hooks import paths
+from aletheia.providers.kinds.hooks.reading import seconds_of, trigger
 from aletheia.providers.kinds.include import texts
 from aletheia.providers.kinds.kind import Found
-from aletheia.reconcile.declaration.includes.folder import Place, SourceFolder
+from aletheia.providers.kinds.mcp import reading
+from aletheia.providers.kinds.permissions.form import Form
+from aletheia.providers.kinds.tables import as_table
+from aletheia.providers.packages.folder import Place, SourceFolder
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, unparsable
 from aletheia.resources.values import KeyPath, Table, Value, dotted, lookup
@@ -67,8 +72,6 @@ def hooks(folder: SourceFolder, host: str, part: Part) -> None:
 
 
 def _hook(host: str, event: str, matcher: str, native: Table) -> Table:
-    from aletheia.providers.kinds.hooks import parsing, paths
-
     dialect, line, args = hosts.built_in(host).hooks, native.get("command"), native.get("args")
     assert dialect is not None
     if native.get("type", "command") != "command" or not (isinstance(line, str) and line.strip()):
@@ -82,8 +85,8 @@ def _hook(host: str, event: str, matcher: str, native: Table) -> Table:
     line = paths.portable(line.replace("${workspacePath}", paths.PROJECT), dialect.root_variables)
     if host == "claude-code" and texts.ROOT.search(line):
         line = f'export CLAUDE_PLUGIN_ROOT="${{dir:source}}" {_NO_CACHES}=1; {line}'
-    moment, tools, own = parsing.trigger(dialect, dialect.resource((event, matcher, "")))
-    timeout = parsing.seconds_of(dialect, native)
+    moment, tools, own = trigger(dialect, dialect.resource((event, matcher, "")))
+    timeout = seconds_of(dialect, native)
     taken = ("command", "args", dialect.timeout if timeout else "")
     own |= {k: v for k, v in native.items() if k not in taken and (k, v) not in _USUAL}
     table: Table = {
@@ -105,9 +108,6 @@ def servers(folder: SourceFolder, host: str, part: Part) -> None:
 
 
 def _server(folder: SourceFolder, host: str, name: str, native: Value) -> Table:
-    from aletheia.providers.kinds.draft import as_table
-    from aletheia.providers.kinds.mcp import reading
-
     provider = hosts.built_in(host)
     assert provider.mcp is not None
     _refuse_unfilled(text := json.dumps(native))
@@ -139,8 +139,6 @@ def _refuse_unfilled(text: str) -> None:
 
 def policies(folder: SourceFolder, host: str, file: str) -> None:
     """One entry for each effect, and one more for the rules that only the host can say."""
-    from aletheia.providers.kinds.permissions.form import Form
-
     form, tables = Form.of(folder.workspace, hosts.built_in(host)), dict[str, Table]()
     rules = list(form.read(folder.path(file), folder.document(file).data))
     if any(rule.effect == "allow" for rule in rules):

@@ -11,7 +11,9 @@ from aletheia.providers.declarations import EntryKey
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import pull_draft
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft, as_content, as_text
+from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.kinds.skills import loading
+from aletheia.providers.provider import Provider
 from aletheia.resources import masking
 from aletheia.resources.document import verbatim
 from aletheia.resources.values import ABSENT, Table
@@ -20,23 +22,26 @@ from aletheia.resources.whole_file import WholeFile
 _BACKUP = ".aletheia-"
 
 
-def pull(draft: PullDraft, copies: Sequence[Copy]) -> None:
-    folders: dict[tuple[EntryKey, Path], list[Copy]] = {}
-    mains = {c.desired.file.parent for c in copies if c.desired.file.name == "SKILL.md"}
-    for copy in copies:
-        tops = (folder for folder in reversed(copy.desired.file.parents) if folder in mains)
-        folders.setdefault((copy.entry, next(tops, copy.desired.file.parent)), []).append(copy)
-    for (entry, folder), group in folders.items():
-        main = next((c for c in group if c.desired.file == folder / "SKILL.md"), None)
-        if main is None or main.value is ABSENT:
-            for copy in (copy for copy in group if copy.value is ABSENT):
-                draft.deleted(copy, entry)
-            continue
-        known = {copy.desired.file for copy in group}
-        for copy in _within_limits(draft, folder, chain(group, _added(draft, main, folder, known))):
-            if copy.is_edited:
-                with draft.attempt(copy, entry):
-                    _pull_file(draft, copy, copy.desired.file.relative_to(folder))
+class SkillPuller(Puller):
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        folders: dict[tuple[EntryKey, Path], list[Copy]] = {}
+        mains = {c.desired.file.parent for c in copies if c.desired.file.name == "SKILL.md"}
+        for copy in copies:
+            tops = (folder for folder in reversed(copy.desired.file.parents) if folder in mains)
+            folders.setdefault((copy.entry, next(tops, copy.desired.file.parent)), []).append(copy)
+        for (entry, folder), group in folders.items():
+            main = next((c for c in group if c.desired.file == folder / "SKILL.md"), None)
+            if main is None or main.value is ABSENT:
+                for copy in (copy for copy in group if copy.value is ABSENT):
+                    draft.deleted(copy, entry)
+                continue
+            known = {copy.desired.file for copy in group}
+            for copy in _within_limits(
+                draft, folder, chain(group, _added(draft, main, folder, known))
+            ):
+                if copy.is_edited:
+                    with draft.attempt(copy, entry):
+                        _pull_file(draft, copy, copy.desired.file.relative_to(folder))
 
 
 def _within_limits(draft: PullDraft, folder: Path, copies: Iterable[Copy]) -> list[Copy]:
@@ -116,3 +121,6 @@ def _carried(copy: Copy, original: str) -> Table:
         pull_draft.refuse_secrets(rendered, edited)
         return as_content(edited) | runs
     return as_content(pull_draft.carried_text(rendered, edited, original)) | runs
+
+
+PULLER = SkillPuller()

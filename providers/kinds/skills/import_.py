@@ -8,30 +8,38 @@ from attrs import evolve
 from aletheia.providers.declarations import Skill
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
-from aletheia.providers.kinds.draft import ImportDraft
+from aletheia.providers.kinds.import_draft import ImportDraft
+from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.skills import denial, limits, loading, rendering
+from aletheia.providers.kinds.skills import KIND, denial, limits, loading, render
+from aletheia.providers.provider import Provider
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table, same
 
 
-def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
-    by_name: dict[str, list[Found]] = {}
-    for found in entries:
-        by_name.setdefault(found.name, []).append(found)
-    for name, group in by_name.items():
-        # A folder is named by its real path if some host reads it there, and not by a link to it.
-        folders: dict[Path, list[Found]] = {_real(draft, found): [] for found in group}
-        for found in sorted(group, key=lambda found: _real(draft, found) != found.file.parent):
-            folders[_real(draft, found)].append(found)
-        skills = {real: _loaded(draft, readers) for real, readers in folders.items()}
-        if sound := {real: skill for real, skill in skills.items() if skill}:
-            for found in group:
-                draft.tie_if_off(found)
-            for real, skill in sound.items():
-                for key in limits.guards(skill):
-                    draft.tie(folders[real][0], f"other hosts have nothing like its `{key}`")
-            _declare(draft, name, sound, folders)
+class SkillImporter(Importer[Skill]):
+    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Skill:
+        """A skill is declared where it lies."""
+        return Skill(path=workspace.label(found[0].file.parent))
+
+    def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
+        by_name: dict[str, list[Found]] = {}
+        for found in entries:
+            by_name.setdefault(found.name, []).append(found)
+        for name, group in by_name.items():
+            # A folder is named by its real path if a host reads it there, and not by a link to it.
+            folders: dict[Path, list[Found]] = {_real(draft, found): [] for found in group}
+            for found in sorted(group, key=lambda found: _real(draft, found) != found.file.parent):
+                folders[_real(draft, found)].append(found)
+            skills = {real: _loaded(draft, readers) for real, readers in folders.items()}
+            if sound := {real: skill for real, skill in skills.items() if skill}:
+                for found in group:
+                    draft.tie_if_off(found)
+                for real, skill in sound.items():
+                    for key in limits.guards(skill):
+                        draft.tie(folders[real][0], f"other hosts have nothing like its `{key}`")
+                _declare(draft, name, sound, folders)
 
 
 def _real(draft: ImportDraft, found: Found) -> Path:
@@ -105,8 +113,11 @@ def _copies(draft: ImportDraft, name: str, skill: loading.LoadedSkill) -> set[Pa
     """The folders that the skill would be copied to, if they hold those copies already."""
     workspace = draft.workspace
     desired_state = DesiredState(workspace, map(draft.provider, draft.hosts))
-    rendering.render(desired_state, name, skill)
+    render.render(desired_state, name, skill)
     files = [desired for desired in desired_state if desired.kind == "skills"]
     if not all(same(workspace.read(d.file, d.resource), d.value) for d in files):
         return set()
     return {workspace.disk.real(d.file).parent for d in files}
+
+
+IMPORTER = SkillImporter(KIND)

@@ -5,10 +5,9 @@ a script at every start, so the modules lie in it as texts, which `runtime/stand
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.hooks import starting
@@ -19,9 +18,6 @@ from aletheia.resources.formats.shield import RUNTIME
 from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
 from aletheia.resources.whole_file import WholeFile
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 
 _HEADER = f"""{RUNTIME.decode()}
 # The hooks of AI coding tools run this Python program, so that they work without Aletheia.
@@ -47,10 +43,6 @@ class RuntimeKind(Kind[None]):
     has_named_entries = False
     copies_files = True
     is_program = True
-
-    def pull(self, draft: "PullDraft", provider: Provider, copies: Sequence["Copy"]) -> None:
-        for copy in (copy for copy in copies if copy.is_edited):
-            draft.leave(copy, copy.entry, "it is Aletheia's own program, and declares nothing")
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         return bool(provider.hooks and path == starting.file(workspace, provider.hooks))

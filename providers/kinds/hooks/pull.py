@@ -8,9 +8,11 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
-from aletheia.providers.kinds import pulling
-from aletheia.providers.kinds.hooks import KIND, rendering
+from aletheia.providers.kinds import puller
+from aletheia.providers.kinds.hooks import KIND, render
+from aletheia.providers.kinds.hooks.import_ import IMPORTER
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft, as_text
+from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.provider import Provider
 from aletheia.resources import merging
 from aletheia.resources.document import Blob
@@ -33,14 +35,15 @@ from aletheia.resources.whole_file import WholeFile
 _COMMANDS = ("command", "bash", "powershell", "commandWindows")
 
 
-def pull(draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
-    handlers = [copy for copy in copies if not isinstance(copy.resource, WholeFile)]
-    for plugin in (c for c in copies if isinstance(c.resource, WholeFile) and c.is_edited):
-        with draft.attempt(plugin, plugin.entry):
-            handlers += list(_in_plugin(draft, provider, plugin))
-    for copy in pulling.edited(draft, handlers):
-        with draft.attempt(copy, copy.entry):
-            _pull_handler(draft, provider, copy)
+class HookPuller(Puller):
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        handlers = [copy for copy in copies if not isinstance(copy.resource, WholeFile)]
+        for plugin in (c for c in copies if isinstance(c.resource, WholeFile) and c.is_edited):
+            with draft.attempt(plugin, plugin.entry):
+                handlers += list(_in_plugin(draft, provider, plugin))
+        for copy in puller.edited(draft, handlers):
+            with draft.attempt(copy, copy.entry):
+                _pull_handler(draft, provider, copy)
 
 
 def _pull_handler(draft: PullDraft, provider: Provider, copy: Copy) -> None:
@@ -68,7 +71,7 @@ def _pull_handler(draft: PullDraft, provider: Provider, copy: Copy) -> None:
         return evolve(hook, protocol=None, tools=tools, override={provider.id: fields})
 
     flat = evolve(copy, desired=evolve(copy.desired, value=old), value=new)
-    pulling.by_fields(draft, provider, flat, parse, respelled=("matcher",))
+    puller.by_fields(draft, provider, flat, parse, respelled=("matcher",))
 
 
 def _flat(resource: Resource, handler: Table) -> Table:
@@ -82,7 +85,7 @@ def _read(draft: PullDraft, provider: Provider, copy: Copy, flat: Table) -> Hook
     handler = {k: v for k, v in flat.items() if k != "matcher" or not isinstance(form, NestedHook)}
     resource = form.of(form.address[:-2], str(flat.get("matcher") or ""), handler)
     found = evolve(copy, resource=resource).found(provider.id, handler)
-    return KIND.parse(draft.workspace, provider, [found])
+    return IMPORTER.parse(draft.workspace, provider, [found])
 
 
 def _command(draft: PullDraft, provider: Provider, copy: Copy, edits: Fields) -> str:
@@ -95,7 +98,7 @@ def _command(draft: PullDraft, provider: Provider, copy: Copy, edits: Fields) ->
         command = _read(draft, provider, copy, _flat(copy.resource, value)).command
     if command == declared or ("aletheia run" in command and "aletheia run" not in declared):
         raise UnsupportedError("the edit is in the part of the command that Aletheia adds")
-    if reason := pulling.objection(("command",), declared, command):
+    if reason := puller.objection(("command",), declared, command):
         raise UnsupportedError(reason)
     return command
 
@@ -149,9 +152,12 @@ def _in_plugin(draft: PullDraft, provider: Provider, plugin: Copy) -> Iterator[C
 
 
 def _table(plugin: Table) -> Table:
-    table: Table = rendering.unfolded(Blob(plugin["content"])).data.get("hooks", {})
+    table: Table = render.unfolded(Blob(plugin["content"])).data.get("hooks", {})
     return table
 
 
 def _code(plugin: Table) -> str:
     return re.sub(r"(?ms)HOOKS = \{$.*?^\}", "", as_text(plugin["content"]).replace("\r", ""))
+
+
+PULLER = HookPuller()

@@ -1,17 +1,17 @@
 """What an import has found so far."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import count
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import frozen
 
 from aletheia.providers import switches
 from aletheia.providers.declarations import Declaration, Entry, EntryKey
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.kinds.kind import Found, Kind
 from aletheia.providers.kinds.source import Source
+from aletheia.providers.kinds.tables import is_toml, unused
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources import masking
@@ -27,7 +27,7 @@ from aletheia.resources.values import (
     same,
 )
 
-_IN_PLACE = "may hold a secret; declare it with a reference in the secret's place"
+IN_PLACE = "may hold a secret; declare it with a reference in the secret's place"
 
 
 @frozen
@@ -103,25 +103,6 @@ class ImportDraft:
             return self.workspace.label(path)
         return path_from(self.workspace.source, path)
 
-    def keep_each(self, kind: Kind[Any], entries: Sequence[Found]) -> None:
-        """Declare each name once, for the hosts that have the same under it."""
-        kept: dict[str, tuple[Entry, dict[str, Table]]] = {}
-        for found in entries:
-            try:
-                if found.name in self.names(kind.name):
-                    raise UnsupportedError("another entry of this name is declared")
-                entry = kind.parse(self.workspace, self.provider(found.host), [found])
-                if masking.has_secret(str(entry)):
-                    raise UnsupportedError(f"it {_IN_PLACE}")
-                first, overrides = kept.setdefault(found.name, (evolve(entry, override={}), {}))
-                if evolve(entry, override={}) != first:
-                    raise UnsupportedError("another host has something else under this name")
-                overrides[found.host] = entry.override.get(found.host, {})
-            except UnsupportedError as reason:
-                self.leave(found, str(reason))
-        for name, (entry, overrides) in kept.items():
-            self.keep(kind.name, name, as_table(entry), overrides)
-
     def keep(self, kind: str, name: str, table: Table, overrides: dict[str, Table]) -> None:
         """`overrides` has a table, if only an empty one, for each host that has the entry."""
         self.holders[kind, name] = set(overrides)
@@ -171,7 +152,7 @@ class ImportDraft:
         vital = (
             r.field for r in fields if r.field.lower().endswith(("command", "cmd", "url", "uri"))
         )
-        self.leave(found, next((f"its {name} {_IN_PLACE}" for name in vital), reason))
+        self.leave(found, next((f"its {name} {IN_PLACE}" for name in vital), reason))
 
     def can_hold(self, value: Value) -> bool:
         return is_toml(value)
@@ -187,18 +168,6 @@ class ImportDraft:
             elif value not in ([], {}):
                 kept[field] = value
         return dict(nested(kept))
-
-
-def unused(name: str, taken: Collection[str]) -> str:
-    return next(n for n in (f"{name}-{i}" if i > 1 else name for i in count(1)) if n not in taken)
-
-
-def as_table(entry: Entry) -> Table:
-    """The keys that are the entry's own, as TOML has them."""
-    fields = asdict(
-        entry, filter=lambda key, _: key.name not in ("enabled", "hosts", "override", "origin")
-    )
-    return {key: list(item) if isinstance(item, tuple) else item for key, item in fields.items()}
 
 
 def rendered(
@@ -228,17 +197,9 @@ def reproduces(desired: Desired | None, found: Found) -> bool:
     return not (rival or desired.resource.diff(found.value, desired.value))
 
 
-def is_toml(value: Value) -> bool:
-    if isinstance(value, dict | list):
-        return all(map(is_toml, value.values() if isinstance(value, dict) else value))
-    if isinstance(value, str):
-        return not any("\ud800" <= character <= "\udfff" for character in value)
-    return isinstance(value, int) or (isinstance(value, float) and abs(value) < float("inf"))
-
-
 def _how_to_refer(field: Field) -> str:
     if len(field) != 2 or (not field[0].startswith("env") and "headers" not in field[0]):
-        return f"it {_IN_PLACE}"
+        return f"it {IN_PLACE}"
     table = "headers" if "header" in field[-2] else "env"
     variable = "".join(c if c.isalnum() else "_" for c in field[-1]).upper()
     return (

@@ -3,37 +3,22 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.kinds import limiting, reach
 from aletheia.providers.kinds.prompts import folders, meaning
 from aletheia.providers.kinds.prompts.folders import Folders, Place
+from aletheia.providers.kinds.prompts.host_copy import CopyMaker, HostCopy
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt, Version
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.resources.formats import prompt_file
 from aletheia.resources.formats.prompt_file import PromptFile
 from aletheia.resources.values import merged
 from aletheia.resources.whole_file import WholeFile
-
-if TYPE_CHECKING:
-    from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
-
-
-@frozen
-class HostCopy:
-    """The file from which a host gets an entry."""
-
-    file: Path
-    #: None if that file is a source.
-    content: PromptFile | None
-    #: Each completes "it ...".
-    differences: list[str]
-    #: The differences that give an agent more than it should have.
-    widenings: tuple[str, ...] = ()
 
 
 class _LimitError(Exception):
@@ -43,7 +28,7 @@ class _LimitError(Exception):
 class Placer:
     """Places the entries of one kind. It lists each host's folders once."""
 
-    def __init__(self, kind: "AnyPromptKind", desired_state: DesiredState) -> None:
+    def __init__(self, kind: CopyMaker[Any], desired_state: DesiredState) -> None:
         self.kind, self.desired_state, self.workspace = kind, desired_state, desired_state.workspace
         self.hosts = {
             host: Folders(self.workspace, provider, dialect)

@@ -2,26 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 
 from attrs import evolve
 
-from aletheia.providers.declarations import Event, Hook, Tool
+from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.dialects import Hooks
-from aletheia.providers.kinds.draft import (
-    ImportDraft,
-    as_table,
-    beyond,
-    rendered,
-    reproduces,
-)
-from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol, rendering
+from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol
 from aletheia.providers.kinds.hooks.muting import is_only_for, unmuted, without_fields
+from aletheia.providers.kinds.hooks.reading import seconds_of, trigger
 from aletheia.providers.kinds.hooks.translation import is_off, own_fields
+from aletheia.providers.kinds.import_draft import ImportDraft, beyond, rendered, reproduces
+from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.memory.marks import MARK
 from aletheia.providers.kinds.permissions.guard_words import clauses_in
+from aletheia.providers.kinds.tables import as_table
+from aletheia.providers.kinds.wiring import MARK
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler
@@ -30,50 +25,54 @@ from aletheia.resources.values import Table
 _SCRIPT = r"([\w-]+)\.(?:sh|py|[mc]?js|ts|ps1|rb)\b"
 
 
-def parse(workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Hook:
-    """A host that has an event for each tool has several resources for one hook."""
-    first, *others = (
-        _parsed(workspace, provider, item, item.value, str(item.value.get("name", "")))
-        for item in found
-    )
-    tools = dict.fromkeys(tool for hook in (first, *others) for tool in hook.tools or ())
-    return evolve(first, tools=tuple(tools) or None)
+class HookImporter(Importer[Hook]):
+    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Hook:
+        """A host that has an event for each tool has several resources for one hook."""
+        first, *others = (
+            _parsed(workspace, provider, item, item.value, str(item.value.get("name", "")))
+            for item in found
+        )
+        tools = dict.fromkeys(tool for hook in (first, *others) for tool in hook.tools or ())
+        return evolve(first, tools=tuple(tools) or None)
 
-
-def gather(draft: ImportDraft, entries: Sequence[Found]) -> None:
-    guesses = [(found, *pair) for found in entries if (pair := _guess(draft, found))]
-    merged: list[tuple[Hook, dict[str, Table]]] = []
-    claudes = [hook for _, hook, _ in guesses if hook.protocol]
-    for found, guess, override in guesses:
-        hook = evolve(guess, protocol="claude-code")
-        if hook not in claudes:
-            hook = guess
-        elif not guess.protocol:
-            # This host has Claude Code's script too, and goes on running it with no adapter.
-            assert isinstance(found.resource, Handler)
-            override["command"] = found.resource.command(found.value)
-        twin = next((o for other, o in merged if other == hook and found.host not in o), None)
-        if twin is None:
-            merged.append((hook, twin := {}))
-        twin[found.host] = override
-    events: dict[str, set[str]] = {}
-    for hook, overrides in merged:
-        events.setdefault(_name(hook), set()).add(_event(hook, overrides))
-    for hook, overrides in merged:
-        if not hook.tools and any("matcher" in own for own in overrides.values()):
-            for own in overrides.values():
-                own.setdefault("matcher", "")  # or it would follow the other host's
-        _drop_muting(draft, hook, overrides)
-        # One script on several events is told apart by the event.
-        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", _event(hook, overrides))
-        suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
-        name = draft.new_name("hooks", _name(hook) + suffix)
-        for host, own in overrides.items():
-            found = evolve(next(found for found, _, other in guesses if other is own), name=name)
-            if reason := _only_there(draft, hook, host, own) or _reads_one(draft, hook, overrides):
-                draft.tie(found, reason)
-            draft.tie_if_off(found, *_known_as(draft, found))
-        draft.keep("hooks", name, as_table(hook), overrides)
+    def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
+        guesses = [(found, *pair) for found in entries if (pair := _guess(draft, found))]
+        merged: list[tuple[Hook, dict[str, Table]]] = []
+        claudes = [hook for _, hook, _ in guesses if hook.protocol]
+        for found, guess, override in guesses:
+            hook = evolve(guess, protocol="claude-code")
+            if hook not in claudes:
+                hook = guess
+            elif not guess.protocol:
+                # This host has Claude Code's script too, and goes on running it with no adapter.
+                assert isinstance(found.resource, Handler)
+                override["command"] = found.resource.command(found.value)
+            twin = next((o for other, o in merged if other == hook and found.host not in o), None)
+            if twin is None:
+                merged.append((hook, twin := {}))
+            twin[found.host] = override
+        events: dict[str, set[str]] = {}
+        for hook, overrides in merged:
+            events.setdefault(_name(hook), set()).add(_event(hook, overrides))
+        for hook, overrides in merged:
+            if not hook.tools and any("matcher" in own for own in overrides.values()):
+                for own in overrides.values():
+                    own.setdefault("matcher", "")  # or it would follow the other host's
+            _drop_muting(draft, hook, overrides)
+            # One script on several events is told apart by the event.
+            words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", _event(hook, overrides))
+            suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
+            name = draft.new_name("hooks", _name(hook) + suffix)
+            for host, own in overrides.items():
+                found = evolve(
+                    next(found for found, _, other in guesses if other is own), name=name
+                )
+                if reason := _only_there(draft, hook, host, own) or _reads_one(
+                    draft, hook, overrides
+                ):
+                    draft.tie(found, reason)
+                draft.tie_if_off(found, *_known_as(draft, found))
+            draft.keep("hooks", name, as_table(hook), overrides)
 
 
 def _drop_muting(draft: ImportDraft, hook: Hook, overrides: dict[str, Table]) -> None:
@@ -189,45 +188,11 @@ def _parsed(
     raise UnsupportedError(f"no declaration gives exactly this for {provider.id}")
 
 
-def trigger(dialect: Hooks, native: Handler) -> tuple[Event | None, tuple[Tool, ...] | None, Table]:
-    """The event and the tools, and the override for whatever of them has no neutral name."""
-    for moment, by_tool in dialect.tool_events.items():
-        if tools := tuple(tool for tool in by_tool if by_tool[tool] == native.event):
-            return moment, tools, {}
-    event = next((key for key, name in dialect.events.items() if name == native.event), None)
-    override: Table = {} if event else {"event": native.event}
-    if not native.matcher:
-        return event, None, override
-    tools = ()
-    if event in ("before_tool", "after_tool"):
-        chosen = matchers.read(dialect, native.matcher)
-        tools = chosen.tools if chosen and not chosen.served else ()
-        tools = next(
-            (
-                some
-                for count in range(len(dialect.tools), 0, -1)
-                for some in combinations(dialect.tools, count)
-                if rendering.matcher(dialect, some) == native.matcher
-            ),
-            tools,
-        )
-    if tools and rendering.matcher(dialect, tools) == native.matcher:
-        return event, tools, override
-    return event, tools or None, override | {"matcher": native.matcher}
-
-
-def seconds_of(dialect: Hooks, native: Table) -> float | None:
-    units = native.get(dialect.timeout or "")
-    if isinstance(units, bool) or not isinstance(units, int | float) or units <= 0:
-        return None
-    seconds = units / (1000 if units >= dialect.milliseconds_from else dialect.units_per_second)
-    if not float(units).is_integer():
-        return None
-    return int(seconds) if seconds.is_integer() else seconds
-
-
 def _name(hook: Hook) -> str:
     """Its script's name, or else its first words."""
     script = re.search(_SCRIPT, hook.command[:2000])
     words = re.findall(r"[a-z0-9]+", (script[1] if script else hook.command).lower())
     return "-".join(words[: 5 if script else 2])[:40] or "hook"
+
+
+IMPORTER = HookImporter(KIND)

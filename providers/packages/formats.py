@@ -11,9 +11,9 @@ from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.loading import NOT_IN_PLUGINS
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
 from aletheia.providers.origins import Layer
-from aletheia.reconcile.declaration.includes import natives
-from aletheia.reconcile.declaration.includes.folder import SourceFolder
-from aletheia.reconcile.declaration.includes.natives import Part
+from aletheia.providers.packages import natives
+from aletheia.providers.packages.folder import SourceFolder
+from aletheia.providers.packages.natives import Part
 from aletheia.resources.errors import AletheiaError, Lines
 from aletheia.resources.formats import prompt_file
 from aletheia.resources.values import Table, Value

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds import pull_draft, pulling
-from aletheia.providers.kinds.prompts import folders, loading, meaning
+from aletheia.providers.kinds import pull_draft, puller
+from aletheia.providers.kinds.kind import Found
+from aletheia.providers.kinds.prompts import folders, loading, meaning, placeholders
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft
+from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.provider import Provider
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import Document
 from aletheia.resources.revising import revised
 from aletheia.resources.values import ABSENT, Table, Value, same
@@ -27,7 +30,7 @@ class PromptEdit:
         workspace = draft.workspace
         sides = [copy.found(provider.id, value) for value in (copy.desired.value, copy.value)]
         self.old, self.new = (kind.said(workspace, provider, found) for found in sides)
-        self._texts = [kind.source_text(workspace, provider, found, self.entry) for found in sides]
+        self._texts = [source_text(kind, workspace, provider, found, self.entry) for found in sides]
         path = self.source.path if self.source else None
         author = path and folders.author(
             kind.name, workspace, [provider], workspace.disk.absolute(path)
@@ -44,7 +47,7 @@ class PromptEdit:
             old, new = self.old.keys.get(key, ABSENT), self.new.keys.get(key, ABSENT)
             if same(old, new):
                 continue
-            if reason := pulling.objection((key,), old, new):
+            if reason := puller.objection((key,), old, new):
                 raise UnsupportedError(reason)
             if self.draft.is_in_override(self.copy.entry, self.host, (key,), old):
                 self.put(("override", self.host, key), new)
@@ -101,13 +104,29 @@ class PromptEdit:
             self.draft.write(self.copy, self.copy.entry, file, pull_draft.as_content(text))
 
 
-def pull(
-    kind: AnyPromptKind,
-    draft: PullDraft,
-    provider: Provider,
-    copies: Sequence[Copy],
-    edit: type[PromptEdit] = PromptEdit,
-) -> None:
-    for copy in pulling.edited(draft, copies):
-        with draft.attempt(copy, copy.entry):
-            edit(kind, draft, provider, copy).propose()
+class PromptPuller(Puller):
+    def __init__(self, kind: AnyPromptKind, edit: type[PromptEdit] = PromptEdit) -> None:
+        self._kind, self._edit = kind, edit
+
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        for copy in puller.edited(draft, copies):
+            with draft.attempt(copy, copy.entry):
+                self._edit(self._kind, draft, provider, copy).propose()
+
+
+def source_text(
+    kind: AnyPromptKind, workspace: Workspace, provider: Provider, found: Found, entry: LoadedPrompt
+) -> str:
+    """The text of a copy, perhaps edited, as its source would have it below any keys."""
+    said, version = kind.said(workspace, provider, found), entry.version(provider.id)
+    source, content = version.source, version.content
+    syntax = kind.portable
+    if source:
+        author = folders.author(kind.name, workspace, [provider], source.path)
+        syntax = getattr(author, kind.name).syntax
+    # Two spellings can have one translation, so a line that is unchanged keeps its own.
+    given, _ = placeholders.translate(content.text, syntax, said.dialect.syntax)
+    unchanged = dict(zip(given.split("\n"), content.text.split("\n"), strict=True))
+    restored = placeholders.restore(said.text, said.dialect.syntax, syntax)
+    lines = zip(said.text.split("\n"), restored.split("\n"), strict=True)
+    return "\n".join(unchanged.get(line, back) for line, back in lines)

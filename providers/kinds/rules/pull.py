@@ -7,10 +7,12 @@ from attrs import evolve
 
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds import pull_draft, pulling
+from aletheia.providers.kinds import pull_draft, puller
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft
+from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.kinds.rules import loading, rule_text
-from aletheia.providers.kinds.rules.parsing import SCOPE
+from aletheia.providers.kinds.rules.rule_text import SCOPE
+from aletheia.providers.provider import Provider
 from aletheia.resources import merging
 from aletheia.resources.formats import front_matter
 from aletheia.resources.formats.markdown_format import as_body
@@ -19,18 +21,19 @@ from aletheia.resources.values import ABSENT, Table, Value, lookup
 _NOT_A_RULE = "the edit is outside the text of any one rule"
 
 
-def pull(draft: PullDraft, copies: Sequence[Copy]) -> None:
-    for copy in (copy for copy in copies if copy.is_edited):
-        if copy.resource.syntax != "markdown":
-            draft.leave(copy, copy.entry, "the host needs this item to find its rules")
-        elif _block(copy.value) is ABSENT:
-            for entry in copy.desired.entries:
-                draft.deleted(copy, entry)
-        else:
-            with draft.attempt(copy, copy.entry):
-                for name, old, new in _passages(copy):
-                    with draft.attempt(copy, ("rules", name)):
-                        _pull_rule(draft, copy, ("rules", name), old, new)
+class RulePuller(Puller):
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        for copy in (copy for copy in copies if copy.is_edited):
+            if copy.resource.syntax != "markdown":
+                draft.leave(copy, copy.entry, "the host needs this item to find its rules")
+            elif _block(copy.value) is ABSENT:
+                for entry in copy.desired.entries:
+                    draft.deleted(copy, entry)
+            else:
+                with draft.attempt(copy, copy.entry):
+                    for name, old, new in _passages(copy):
+                        with draft.attempt(copy, ("rules", name)):
+                            _pull_rule(draft, copy, ("rules", name), old, new)
 
 
 def _block(value: Value) -> Value:
@@ -100,7 +103,7 @@ def _pull_rule(draft: PullDraft, copy: Copy, entry: EntryKey, old: str, new: str
 def _front(draft: PullDraft, copy: Copy, rule: loading.LoadedRule) -> Table:
     """The rule's keys that were changed in the front matter of its file."""
     keys: Table = {}
-    for field in pulling.without_secrets(draft, evolve(copy, value=_but_block(copy))):
+    for field in puller.without_secrets(draft, evolve(copy, value=_but_block(copy))):
         old, new = lookup(copy.desired.value, field), lookup(copy.value, field)
         hosts = [
             h for h in copy.desired.hosts if draft.is_in_override(copy.entry, h, field[1:], old)
@@ -123,9 +126,9 @@ def _but_block(copy: Copy) -> Table:
 def _globs(rule: loading.LoadedRule, old: list[str], new: list[str]) -> Value:
     if rule.dir:
         raise UnsupportedError("its scope comes from `dir`")
-    if reason := pulling.objection(("globs",), old, new):
+    if reason := puller.objection(("globs",), old, new):
         raise UnsupportedError(reason)
-    return pulling.carried(old, new, list(rule.globs))
+    return puller.carried(old, new, list(rule.globs))
 
 
 def _spelled(source: str, key: str, value: Value) -> Table:
@@ -138,3 +141,6 @@ def _spelled(source: str, key: str, value: Value) -> Table:
         return {key: value}
     is_quoted = front.keys[key][2].lstrip()[:1] in "\"'["
     return {key: (str if is_quoted else front_matter.Bare)(",".join(value))}
+
+
+PULLER = RulePuller()

@@ -1,5 +1,6 @@
-"""The usual way to pull: parse a copy as it was rendered and as it is, and carry the difference.
+"""From edited copies to changes of their entries, for `pull`.
 
+The usual way is to parse a copy as it was rendered and as it is, and to carry the difference.
 What a host cannot express is missing from both, so it stays in the entry as it was.
 """
 
@@ -7,14 +8,16 @@ import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from attrs import asdict
 
+from aletheia.providers import kinds
 from aletheia.providers.declarations import Entry
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds.kind import Kind
+from aletheia.providers.kinds import importer
 from aletheia.providers.kinds.pull_draft import SECRET, Copy, PullDraft
+from aletheia.providers.kinds.tables import is_toml
 from aletheia.providers.provider import Provider
 from aletheia.resources import masking, merging
 from aletheia.resources.values import ABSENT, Field, Fields, Value, flatten, lookup, nested, same
@@ -24,14 +27,37 @@ Parser: TypeAlias = Callable[[Value], Entry]
 _REFERENCE = r"\$\{(?!dir:|workspaceFolder|userHome)[^}]+\}|\{(?:env|file):[^}]+\}"
 
 
-def each(kind: Kind[Any], draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
-    def parse(copy: Copy, value: Value) -> Entry:
-        entry: Entry = kind.parse(draft.workspace, provider, [copy.found(provider.id, value)])
-        return entry
+class Puller:
+    """A kind that needs more than this has a subclass, as the `PULLER` of its `pull.py`."""
 
-    for copy in edited(draft, copies):
-        with draft.attempt(copy, copy.entry):
-            by_fields(draft, provider, copy, partial(parse, copy))
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        """Propose what was edited in a host's copies, or leave it with the reason."""
+
+        def parse(copy: Copy, value: Value) -> Entry:
+            found = copy.found(provider.id, value)
+            entry: Entry = importer.of(found.kind).parse(draft.workspace, provider, [found])
+            return entry
+
+        for copy in edited(draft, copies):
+            with draft.attempt(copy, copy.entry):
+                by_fields(draft, provider, copy, partial(parse, copy))
+
+
+class SourcelessPuller(Puller):
+    """For resources that Aletheia makes by itself. It leaves every edit, with one reason."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        for copy in copies:
+            if copy.is_edited:
+                draft.leave(copy, copy.entry, self._reason)
+
+
+def of(kind: str) -> Puller:
+    module = kinds.part(kind, "pull")
+    return module.PULLER if module else Puller()
 
 
 def edited(draft: PullDraft, copies: Sequence[Copy]) -> Iterator[Copy]:
@@ -92,7 +118,6 @@ def without_secrets(draft: PullDraft, copy: Copy) -> Iterator[Field]:
 
 def objection(field: Field, old: Value, new: Value, program: Value = None) -> str:
     """Why a new value cannot go into the declaration, or nothing."""
-    from aletheia.providers.kinds.draft import is_toml
 
     if new is ABSENT:
         return ""

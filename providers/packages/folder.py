@@ -6,6 +6,7 @@ from pathlib import Path
 from attrs import evolve
 
 from aletheia.providers.kinds.include import files
+from aletheia.providers.kinds.tables import unused
 from aletheia.providers.origins import Included, Layer
 from aletheia.providers.workspace import Workspace, is_anchored
 from aletheia.resources.document import Document
@@ -66,7 +67,6 @@ class SourceFolder:
             self.leave(place[0], f"{first[0]} is {kind}.{name} already")
 
     def unused(self, kind: str, name: str) -> str:
-        from aletheia.providers.kinds.draft import unused
 
         return unused(name, self._data.get(kind, ()))
 

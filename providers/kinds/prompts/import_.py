@@ -7,31 +7,58 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState, UnsupportedError
-from aletheia.providers.kinds.draft import ImportDraft
+from aletheia.providers.dialects import marked
+from aletheia.providers.kinds.import_draft import ImportDraft
+from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
+from aletheia.providers.kinds.prompts import meaning, placeholders
+from aletheia.providers.kinds.prompts.host_copy import P
+from aletheia.providers.kinds.prompts.meaning import Meaning
+from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind, PromptKind
+from aletheia.providers.provider import Provider
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table
 
 
-def gather(kind: AnyPromptKind, draft: ImportDraft, entries: Sequence[Found]) -> None:
-    # The first in `hosts` serves the hosts that have no version of their own.
-    order = list(dict.fromkeys([*draft.declaration.hosts, *draft.hosts]))
-    by_name: dict[str, list[Found]] = {}
-    for found in sorted(entries, key=lambda found: order.index(found.host)):
-        try:
-            _check(kind, draft, found)
-        except UnsupportedError as reason:
-            draft.leave(found, str(reason))
+class PromptImporter(Importer[P]):
+    kind: PromptKind[P]
+
+    def entry(self, said: Meaning, host: str, text: str, description: str) -> P:
+        raise NotImplementedError
+
+    def own_limits(self, said: Meaning) -> list[str]:
+        """The keys for which an imported file stays with its host."""
+        return marked(said.keys, said.dialect.limits)
+
+    def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> P:
+        """The entry with its `text` in the portable syntax, and native keys under `override`."""
+        said = self.kind.said(workspace, provider, found[0])
+        if self.kind.content(workspace, found[0]).origin:
+            text = placeholders.restore(said.text, said.dialect.syntax, self.kind.portable)
         else:
-            by_name.setdefault(found.name, []).append(found)
-            draft.tie_if_off(found)
-            for key in kind.own_limits(
-                kind.said(draft.workspace, draft.provider(found.host), found)
-            ):
-                draft.tie(found, f"other hosts have nothing like its `{key}`")
-    for name, group in by_name.items():
-        _declare(kind, draft, name, group)
+            text, _ = placeholders.translate(said.text, said.dialect.syntax, self.kind.portable)
+        is_derived = said.description in map(meaning.first_line, (text, said.text))
+        return self.entry(said, provider.id, text, "" if is_derived else said.description)
+
+    def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
+        # The first in `hosts` serves the hosts that have no version of their own.
+        order = list(dict.fromkeys([*draft.declaration.hosts, *draft.hosts]))
+        by_name: dict[str, list[Found]] = {}
+        for found in sorted(entries, key=lambda found: order.index(found.host)):
+            try:
+                _check(self.kind, draft, found)
+            except UnsupportedError as reason:
+                draft.leave(found, str(reason))
+            else:
+                by_name.setdefault(found.name, []).append(found)
+                draft.tie_if_off(found)
+                for key in self.own_limits(
+                    self.kind.said(draft.workspace, draft.provider(found.host), found)
+                ):
+                    draft.tie(found, f"other hosts have nothing like its `{key}`")
+        for name, group in by_name.items():
+            _declare(self.kind, draft, name, group)
 
 
 def _check(kind: AnyPromptKind, draft: ImportDraft, found: Found) -> None:

@@ -1,19 +1,15 @@
 """An edit of an agent's tools: the abilities that a copy has gained or lost go to the original."""
 
-from collections.abc import Sequence
-
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds.agents import limits
+from aletheia.providers.kinds.agents import KIND, limits
 from aletheia.providers.kinds.agents.limits import Limit
-from aletheia.providers.kinds.prompts import meaning, pulling
-from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
-from aletheia.providers.kinds.pull_draft import Copy, PullDraft
+from aletheia.providers.kinds.prompts import meaning
+from aletheia.providers.kinds.prompts.pull import PromptEdit, PromptPuller
 from aletheia.providers.prompt_dialects import Tools
-from aletheia.providers.provider import Provider
 from aletheia.resources.values import ABSENT, Table, Value
 
 
-class AgentEdit(pulling.PromptEdit):
+class AgentEdit(PromptEdit):
     def key(self, key: str, old: Value, new: Value) -> None:
         tools, dialect, words = self.new.dialect.tools, self.dialect, self.entry.tools
         is_native = dialect and words is None and meaning.is_same_dialect(dialect, self.new.dialect)
@@ -60,5 +56,4 @@ def _in_source(keys: Table, tools: Tools, given: frozenset[str], wanted: frozens
     return changed
 
 
-def pull(kind: AnyPromptKind, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
-    pulling.pull(kind, draft, provider, copies, AgentEdit)
+PULLER = PromptPuller(KIND, AgentEdit)

@@ -8,11 +8,11 @@ from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook, MemorySetup, Server
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
-from aletheia.providers.kinds.hooks import rendering as hooks
-from aletheia.providers.kinds.mcp import rendering as servers
-from aletheia.providers.kinds.memory.marks import IGNORED, MARK, NAME
-from aletheia.providers.kinds.skills import rendering as skills
+from aletheia.providers.kinds.hooks import render as hooks
+from aletheia.providers.kinds.mcp import render as servers
+from aletheia.providers.kinds.skills import render as skills
 from aletheia.providers.kinds.skills.loading import LoadedSkill
+from aletheia.providers.kinds.wiring import IGNORED, MARK, NAME
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.rules import IgnoreBlock

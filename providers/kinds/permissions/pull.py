@@ -9,11 +9,14 @@ from attrs import evolve
 
 from aletheia.providers.declarations import EntryKey, Permission
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds.draft import unused
-from aletheia.providers.kinds.permissions import meaning, parsing
+from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
+from aletheia.providers.kinds.permissions.import_ import IMPORTER
+from aletheia.providers.kinds.permissions.secrets import has_secret
 from aletheia.providers.kinds.pull_draft import SECRET, Copy, ListItem, PullDraft
+from aletheia.providers.kinds.puller import Puller
+from aletheia.providers.kinds.tables import unused
 from aletheia.providers.provider import Provider
 from aletheia.resources import masking
 from aletheia.resources.hook import Handler
@@ -23,9 +26,10 @@ from aletheia.resources.whole_file import WholeFile
 _WORD = rf" '({'|'.join(meaning.SUBJECTS)})=([^']*)'"
 
 
-def pull(draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
-    if any(copy.is_edited or copy.newcomers for copy in copies):
-        _Edits(draft, provider, copies).propose()
+class PermissionPuller(Puller):
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        if any(copy.is_edited or copy.newcomers for copy in copies):
+            _Edits(draft, provider, copies).propose()
 
 
 def _is_guard(copy: Copy) -> bool:
@@ -174,14 +178,14 @@ class _Edits:
 
     def _add(self, copy: Copy, *, is_edit: bool) -> None:
         found = copy.found(self._host, copy.value)
-        if parsing.has_secret(found):
+        if has_secret(found):
             if is_edit:
                 raise UnsupportedError(SECRET)
             effect = next(r.effect for r in self._form.present if r.resource == found.resource)
             alike = (n for n, entry in self._entries.items() if entry.effect == effect)
             self._draft.leave(copy, ("permissions", next(alike, copy.entry[1])), SECRET)
             return
-        said = parsing.parse(self._form, [found])
+        said = IMPORTER.parse(self._draft.workspace, self._form.provider, [found])
         entry = self._home(copy, said)
         if entry[1] in self._entries:
             copy = evolve(copy, desired=evolve(copy.desired, entries=(entry,)))
@@ -232,3 +236,6 @@ class _Edits:
         has_others = any(keys.get("rules") for h, keys in entry.override.items() if h != self._host)
         gains = any(item.entry == key for items in self._come.values() for item in items)
         return not (has_others or gains) and all((k, v) in lost for k, v, _ in self._items(entry))
+
+
+PULLER = PermissionPuller()

@@ -5,17 +5,20 @@ from functools import partial
 
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import UnsupportedError
-from aletheia.providers.kinds import pulling
-from aletheia.providers.kinds.mcp import KIND, launching, reading
+from aletheia.providers.kinds import puller
+from aletheia.providers.kinds.mcp import launching, reading
+from aletheia.providers.kinds.mcp.import_ import IMPORTER
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft
+from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.provider import Provider
 from aletheia.resources.values import Value
 
 
-def pull(draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
-    for copy in pulling.edited(draft, copies):
-        with draft.attempt(copy, copy.entry):
-            pulling.by_fields(draft, provider, copy, partial(_parse, draft, provider, copy))
+class ServerPuller(Puller):
+    def pull(self, draft: PullDraft, provider: Provider, copies: Sequence[Copy]) -> None:
+        for copy in puller.edited(draft, copies):
+            with draft.attempt(copy, copy.entry):
+                puller.by_fields(draft, provider, copy, partial(_parse, draft, provider, copy))
 
 
 def _parse(draft: PullDraft, provider: Provider, copy: Copy, value: Value) -> Server:
@@ -25,5 +28,8 @@ def _parse(draft: PullDraft, provider: Provider, copy: Copy, value: Value) -> Se
         raise UnsupportedError("the edit is in how it gets a secret")
     guess = reading.read(draft.workspace, provider, found, value) if asked else None
     if guess is None:
-        return KIND.parse(draft.workspace, provider, [found])
+        return IMPORTER.parse(draft.workspace, provider, [found])
     return launching.unwrapped(guess.server, knows_secrets=True)
+
+
+PULLER = ServerPuller()

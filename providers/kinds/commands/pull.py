@@ -1,0 +1,6 @@
+"""An edited copy of a command."""
+
+from aletheia.providers.kinds.commands import KIND
+from aletheia.providers.kinds.prompts.pull import PromptPuller
+
+PULLER = PromptPuller(KIND)

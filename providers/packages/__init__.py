@@ -1,0 +1,1 @@
+"""Included folders that have no declaration, such as the plugins and extensions of hosts."""
