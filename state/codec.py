@@ -17,12 +17,12 @@ from aletheia.state.records import OWN, Pin, Record, State
 if TYPE_CHECKING:
     import cattrs
 
-#: The newest format. State that uses nothing new is written as format 1, which every release reads.
+#: The newest format. State that uses nothing new is written as format 1, which every version reads.
 FORMAT: Final = 3
 LOCK: Final = "aletheia.lock"
 MANIFEST: Final = "install-manifest.json"
 
-#: A release that reads only format 1 would take a record of any other kind for a leftover.
+#: A reader of format 1 alone would take a record of any other kind for a leftover.
 _FORMAT_1_KINDS = frozenset({"mcp", "hooks", "memory", "rules", "skills", "settings"})
 _FORMAT_2_KINDS = _FORMAT_1_KINDS | {"agents", "commands", "permissions", "include", "exclude"}
 _MERGE_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
@@ -73,7 +73,7 @@ def to_data(state: State) -> Table:
         data["pins"] = list(map(exact.table, state.pins))
     adopted = [row for row in data["records"] if row.get("adopted")]
     if any(row.get("origin") == OWN for row in adopted):
-        # Said once, in the header. Earlier releases pass over it there, and drop it as they write.
+        # Said once, in the header. A reader of format 1 or 2 passes over it, and drops it.
         data["origin"] = OWN
         for row in adopted:
             if row.setdefault("origin", "") == OWN:

@@ -80,7 +80,7 @@ def test_destroy_needs_no_apply_first(upgraded):
     assert upgraded.files() == upgraded.original
 
 
-def test_a_server_that_the_release_set_aside_comes_back_with_its_token(upgraded):
+def test_a_server_that_was_set_aside_comes_back_with_its_token(upgraded):
     declaration = USER_DECLARATION if upgraded.scope else "aletheia.toml"
     servers = "~/.cursor/mcp.json" if upgraded.scope else ".cursor/mcp.json"
     upgraded.settle()

@@ -44,7 +44,7 @@ def git(box, *words):
     box.spawn("-c", "user.name=t", "-c", "user.email=t@example.com", *words, command=["git"])
 
 
-def as_an_earlier_release_wrote_it(box):
+def drop_origins(box):
     rows = [json.loads(line) for line in box.read("aletheia.lock").splitlines()]
     rows[0]["format"] = 2
     lines = (json.dumps({k: v for k, v in row.items() if k != "origin"}) for row in rows)
@@ -88,7 +88,7 @@ WAYS_OUT_OF_A_SOURCE = {
 @pytest.mark.parametrize("way", WAYS_OUT_OF_A_SOURCE)
 def test_it_stays_when_a_source_no_longer_gives_it(included, way, is_old):
     if is_old:
-        as_an_earlier_release_wrote_it(included)
+        drop_origins(included)
     WAYS_OUT_OF_A_SOURCE[way](included)
     included.apply()
     assert texts(included) == included.first
@@ -272,7 +272,7 @@ def test_a_profile_sets_a_server_aside_and_leaves_protections_alone(box, is_incl
 @pytest.mark.parametrize("way", ["by hand", "by name", "by name, applied later"])
 def test_it_goes_when_the_user_removes_it(own, way, is_old):
     if is_old:
-        as_an_earlier_release_wrote_it(own)
+        drop_origins(own)
         for words in (["init", "-q"], ["add", "aletheia.toml"], ["commit", "-qm", "Start"]):
             git(own, *words)
     if way == "by hand":

@@ -38,7 +38,7 @@ def copy(workspace: Workspace, rule: LoadedRule, path: Path) -> str:
 
 
 def is_bare_copy(workspace: Workspace, rule: LoadedRule, path: Path) -> bool:
-    """Has the file the rule as the first release wrote it? That is right, and so it stays."""
+    """Has the file the rule's text with no comment on its source? That is right, and stays."""
     before, text, after = (
         workspace.data(path, "markdown").get("block", "").partition(f"\n\n{rule.text}\n")
     )
