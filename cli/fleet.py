@@ -32,7 +32,7 @@ def projects(args: argparse.Namespace) -> dict[str, Scope | AletheiaError]:
         found[top.name(Path(error.filename))] = console.system_error(error)
 
     for scope in top.below(unreadable):
-        found[top.name(scope.root or scope.declaration.parent)] = scope
+        found[top.name(scope.base)] = scope
     if not found:
         raise AletheiaError("no-declaration", f"there is no aletheia.toml under {top.root}")
     return found

@@ -42,7 +42,7 @@ def started(text: str) -> "list[Word]":
 
 def program(workspace: Workspace, command: str) -> str:
     """A program's path. In user scope a relative one is meant from the declaration's folder."""
-    if workspace.project or not command.startswith(_RELATIVE):
+    if workspace.scope.has_root or not command.startswith(_RELATIVE):
         return command
     return os.path.normpath(workspace.source / command)
 
@@ -74,12 +74,12 @@ def is_missing(workspace: Workspace, command: str) -> bool:
 def is_shim(workspace: Workspace, command: str) -> bool:
     """Is it a script that Windows runs only through `cmd`? A project's files stay portable."""
     is_script = command in SHIMS or command.lower().endswith((".cmd", ".bat"))
-    return is_script and workspace.machine.platform == "windows" and not workspace.project
+    return is_script and workspace.machine.platform == "windows" and not workspace.scope.is_portable
 
 
 def shell_line(workspace: Workspace, text: str, windows_shell: str) -> str:
     """A hook's command line, with its first program resolved as by `program`."""
-    if workspace.project or not any(start in text for start in _RELATIVE):
+    if workspace.scope.has_root or not any(start in text for start in _RELATIVE):
         return text
     for word in started(text):
         if word.span and (path := program(workspace, word)) != word:
@@ -117,12 +117,16 @@ def _cmd_argument(word: str) -> str:
 def aletheia(workspace: Workspace) -> list[str]:
     """A project's files are committed, so they name no machine's path."""
     # -E and -P keep PYTHONPATH and the project's own modules out.
-    return ["aletheia"] if workspace.project else [workspace.machine.python, "-EPm", "aletheia.cli"]
+    return (
+        ["aletheia"]
+        if workspace.scope.is_portable
+        else [workspace.machine.python, "-EPm", "aletheia.cli"]
+    )
 
 
 def shell_of(workspace: Workspace, windows_shell: str) -> str:
     """The shell that a line is written for. A project's lines are the same on every machine."""
-    is_windows = workspace.machine.platform == "windows" and not workspace.project
+    is_windows = workspace.machine.platform == "windows" and not workspace.scope.is_portable
     return windows_shell if is_windows else "posix"
 
 

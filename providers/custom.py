@@ -29,6 +29,7 @@ def provider(host: str, custom: CustomHost, dialect: Provider) -> Provider:
             rules,
             project=_instructions(custom.rules.project),
             user=_instructions(custom.rules.user),
+            elsewhere={},
             folder=None,
             listed_in=None,
         ),

@@ -43,8 +43,9 @@ class Permissions:
     effects: Mapping[Effect, str] = {"deny": "deny", "ask": "ask", "allow": "allow"}
     #: For `lists`: the spellings of each subject, best first. A key like `allow shell` wins.
     spellings: Mapping[str, tuple[str, ...]] = {}
-    #: For `lists`: what puts a glob at the project's root, in a project's file and in the user's.
-    roots: tuple[str, str] = ("", "")
+    #: For `lists`: what puts a glob at the project's root, in a project's file and in any other.
+    root_in_project: str = ""
+    root_elsewhere: str = ""
     #: For `lists`: a path without a slash matches in every folder.
     names_float: bool = False
     #: For `lists`: what stands between a command and a pattern for its arguments, if anything.

@@ -22,11 +22,10 @@ from aletheia.providers.dialects import (
 )
 from aletheia.providers.permission_dialect import Permissions
 from aletheia.providers.prompt_dialects import Prompts
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import LEVELS, USER, at_level, level_of
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
-
-_SCOPES = ("project", "user")
 
 
 @frozen
@@ -93,7 +92,7 @@ class Provider:
     notes: tuple[str, ...] = ()
 
     def paths(self, workspace: Workspace, templates: Iterable[str]) -> list[Path]:
-        """The paths that templates stand for. In user scope, a project's stand for none."""
+        """The paths that templates stand for. The user's stand for the same in every scope."""
         key = self.dirs, tuple(templates)
         if key not in workspace.expanded:
             workspace.expanded[key] = self._expand(workspace, key[1])
@@ -106,10 +105,8 @@ class Provider:
             if name.startswith("{dir}"):
                 rest = name.removeprefix("{dir}").lstrip("/")
                 found += [folder / rest for folder in self._homes(workspace)]
-            elif (text := workspace.machine.expand(name)) and (
-                workspace.project or is_anchored(name)
-            ):
-                found.append(workspace.disk.absolute(os.path.join(workspace.project or "", text)))
+            elif path := _located(workspace, name):
+                found.append(path)
         return found
 
     def _homes(self, workspace: Workspace) -> list[Path]:
@@ -120,10 +117,8 @@ class Provider:
         ]
 
     def in_scope(self, workspace: Workspace, templates: Iterable[str]) -> list[Path]:
-        """As `paths`, but in project scope the user's stand for none either."""
-        return self.paths(
-            workspace, [t for t in templates if is_anchored(t) != bool(workspace.project)]
-        )
+        """As `paths`, but only those of the scope's own level."""
+        return self.paths(workspace, at_level(workspace.scope.level, templates))
 
     def choose(self, workspace: Workspace, templates: Sequence[str]) -> Path | None:
         """The first that exists; else the first marked `?` whose folder exists; else the last."""
@@ -206,7 +201,7 @@ class Provider:
 
     def instructions(self, workspace: Workspace) -> Instructions | None:
         rules = self.rules or Rules()
-        return rules.project if workspace.project else rules.user
+        return rules.at(workspace.scope.level)
 
     def config_files(self) -> list[Files]:
         parts = (*astuple(self, recurse=False), self.rules and self.rules.listed_in)
@@ -216,11 +211,15 @@ class Provider:
         """For each kind of entry, the templates of each scope in which the host can take it."""
         from aletheia.providers import kinds
 
-        places = {}
+        places: dict[str, dict[str, tuple[str, ...]]] = {}
         for kind in kinds.every():
-            others = kind.fallback_files(self) if fallbacks else ((), ())
-            scopes = zip(_SCOPES, kind.files(self), others, strict=True)
-            places[kind.name] = {s: own or other for s, own, other in scopes if own or other}
+            places[kind.name] = {}
+            for level in LEVELS:
+                templates = kind.files(self, level)
+                if fallbacks and not templates:
+                    templates = kind.fallback_files(self, level)
+                if templates:
+                    places[kind.name][level] = templates
         return places
 
     def about(self, path: Path) -> list[Files]:
@@ -228,11 +227,24 @@ class Provider:
         return [
             files
             for files in self.config_files()
-            if path.name in [t.rstrip("?").rpartition("/")[2] for t in files.project + files.user]
+            if path.name in [t.rstrip("?").rpartition("/")[2] for t in files.everywhere]
         ]
 
     def skill_folders(self, workspace: Workspace) -> list[Path]:
         return self.in_scope(workspace, self.skills)
+
+
+def _located(workspace: Workspace, template: str) -> Path | None:
+    """A template of another level stands for no path, unless it is the user's."""
+    level, scope = level_of(template), workspace.scope
+    if level not in (USER, scope.level):
+        return None
+    is_tagged = level not in LEVELS
+    text = workspace.machine.expand(template.partition(":")[2] if is_tagged else template)
+    if not text:
+        return None
+    start = (workspace.project or "") if level == USER else scope.base
+    return workspace.disk.absolute(os.path.join(start, text))
 
 
 def _folders(workspace: Workspace, template: str) -> list[Path]:

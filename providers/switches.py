@@ -8,7 +8,8 @@ from attrs import evolve, frozen
 
 from aletheia.providers.dialects import Switch, marked
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import USER, level_of
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.values import ABSENT, KeyPath, Value, lookup
 
 EVERY = "*"
@@ -79,7 +80,7 @@ def _files(
 ) -> Iterator[tuple[Workspace, Path]]:
     for template in dict.fromkeys(switch.files):
         reader = workspace
-        if workspace.project and is_anchored(template):
+        if level_of(template) == USER and not workspace.scope.is_in_home:
             if not home:
                 continue
             reader = evolve(workspace, confined=False)  # no project can choose this file

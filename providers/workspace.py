@@ -2,25 +2,20 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Protocol
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from aletheia.providers.machine import Machine, Platform
+from aletheia.providers.scope_facts import ScopeFacts
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value
 
-__all__ = ["Disk", "Machine", "Platform", "Workspace", "is_anchored"]
-
-
-def is_anchored(template: str) -> bool:
-    """Does it name the same place from every project?"""
-    return bool(re.match(r"[~$/\\]|\{dir\}|\w+:", template))
+__all__ = ["Disk", "Machine", "Platform", "Workspace"]
 
 
 class Snapshot(Protocol):
@@ -76,7 +71,8 @@ class Disk(Protocol):
 class Workspace:
     machine: Machine
     disk: Disk
-    #: The project's root, or None in user scope.
+    scope: ScopeFacts
+    #: The project's root, if the scope has one.
     project: Path | None
     #: The folder of `aletheia.toml`.
     source: Path
@@ -88,8 +84,6 @@ class Workspace:
     made_in: Callable[[Path], Collection[Resource | KeyPath]] = lambda _: ()
     #: It is a project that may be anyone's clone, so no file outside it is opened.
     confined: bool = False
-    #: It is a project's team's scope, whose files are the same in every clone.
-    is_shared: bool = False
     #: With this, `reading` takes a broken file for an empty one, and reports its error here.
     on_unreadable: Callable[[AletheiaError], None] | None = None
     #: The paths that templates have come to, since every entry asks for the same few.
@@ -180,9 +174,9 @@ class Workspace:
     def holds(self, path: Path, resource: Resource) -> bool:
         return self.read(path, resource) is not ABSENT
 
-    @property
-    def scope(self) -> Literal["project", "user"]:
-        return "project" if self.project else "user"
+    def of_user(self) -> "Workspace":
+        """The same disk as the user's own scope has it."""
+        return evolve(self, scope=self.scope.users(), project=None, confined=False)
 
     def label(self, path: Path) -> str:
         """A path as the user would write it."""

@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import TYPE_CHECKING, Final, Self, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
+from aletheia.providers.scope_facts import PROJECT, USER, ScopeFacts
 from aletheia.providers.workspace import Disk, Machine, Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import codec, inputs, journal, keys
@@ -20,33 +22,34 @@ if TYPE_CHECKING:
 
 DECLARATION: Final = "aletheia.toml"
 PERSONAL: Final = "aletheia.local.toml"
+_USERS_DECLARATION = f"${{XDG_CONFIG_HOME:-~/.config}}/aletheia/{DECLARATION}"
 _NOT_PROJECTS = ("node_modules", "site-packages", "__pycache__")
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 
 @frozen
-class Scope:
-    """A project, or the user's home. Make one with `Scope.project` or `Scope.user`."""
+class Scope(ScopeFacts):
+    """A project, or the user's home. Make one with `Scope.project` or `Scope.user`.
+
+    Each sort of scope is a subclass that gives the answers of `ScopeFacts`, and its `state_file`.
+    """
 
     machine: Machine
-    #: The project's root, or None in user scope.
+    #: The project's root, if it has one.
     root: Path | None
     declaration: Path
     allow_outside: bool = False
     #: The profile for `when`, which an apply remembers. With None, it is the remembered one.
     profile: str | None = None
-    #: For the scope of a project's personal file, the project's own.
-    team: "Scope | None" = None
 
-    @classmethod
+    @staticmethod
     def project(
-        cls,
         folder: AnyPath | None = None,
         *,
         config: AnyPath | None = None,
         allow_outside: bool = False,
         machine: Machine | None = None,
-    ) -> "Scope":
+    ) -> "ProjectScope":
         """The project in `folder`, or else the nearest one at or above the current folder."""
         machine, view = machine or Machine.current(), inputs.current()
         root = Path(view.real(folder)) if folder else _nearest(Path(view.current_folder()), machine)
@@ -56,23 +59,57 @@ class Scope:
             )
         if config:
             declaration = Path(view.real(Path(config).parent), Path(config).name)
-            return cls(machine, root, declaration, allow_outside)
-        return cls(machine, root, root / DECLARATION, allow_outside)._or_remembered()
+            return ProjectScope(machine, root, declaration, allow_outside)
+        return ProjectScope(machine, root, root / DECLARATION, allow_outside)._or_remembered()
 
-    @classmethod
-    def user(cls, *, config: AnyPath | None = None, machine: Machine | None = None) -> "Scope":
+    @staticmethod
+    def user(*, config: AnyPath | None = None, machine: Machine | None = None) -> "UserScope":
         machine = machine or Machine.current()
         machine.path("~")  # the hosts' files are there, wherever ours are
         if config:
-            return cls(machine, None, Path(inputs.current().absolute(config)))
-        default = machine.path(f"${{XDG_CONFIG_HOME:-~/.config}}/aletheia/{DECLARATION}")
-        return cls(machine, None, default)._or_remembered()
+            return UserScope(machine, None, Path(inputs.current().absolute(config)))
+        return UserScope(machine, None, machine.path(_USERS_DECLARATION))._or_remembered()
+
+    @property
+    @abstractmethod
+    def state_file(self) -> Path: ...
+
+    @property
+    def is_confined(self) -> bool:
+        """Must every file that it opens be below its root?"""
+        return not (self.is_trusted or self.allow_outside)
+
+    @property
+    def personal(self) -> "Scope | None":
+        """The scope of its `aletheia.local.toml`, if it can have one, there or not."""
+        return None
+
+    @property
+    def group(self) -> "tuple[Scope, ...]":
+        """The scopes that one transaction may write, in the order in which they are planned."""
+        return (self,)
+
+    @property
+    def companions(self) -> "tuple[Scope, ...]":
+        """The other scopes that a run for this one covers."""
+        return ()
+
+    def stored_beside(self, reader: Reader) -> State:
+        """The state of the other scope that has files in the same folders."""
+        return State()
+
+    def command(self, words: str) -> str:
+        return f"aletheia {words} {self.flag}".rstrip()
+
+    def users(self) -> "UserScope":
+        default = Path(self.machine.expand(_USERS_DECLARATION) or DECLARATION)
+        return UserScope(self.machine, None, default)
 
     def stored(self, reader: Reader) -> tuple[State, int | None]:
         """The state as its file has it, and the line of its first merge-conflict marker."""
         file = self.state_file
         try:
-            if self.is_shared:
+            if self.is_committed:
                 self.confine(reader.real(file))
             return codec.load(file, reader.snapshot(file).raw)
         except AletheiaError as error:
@@ -83,36 +120,13 @@ class Scope:
         state, _ = self.stored(Reader())
         return self.path(state.declaration) if state.records or state.pins else None
 
-    @property
-    def is_shared(self) -> bool:
-        """Are its files committed, and so the same on every machine?"""
-        return self.root is not None and self.team is None
-
-    @property
-    def personal(self) -> "Scope":
-        """The scope of the project's `aletheia.local.toml`, whether that is there or not."""
-        return evolve(self, declaration=self.declaration.with_name(PERSONAL), team=self)
-
-    @property
-    def has_personal(self) -> bool:
-        """Is there such a file, or anything left of one?"""
-        own, lexists = self.personal, inputs.current().lexists
-        if not (self.is_shared and self.machine.has_data_folder):
-            return False
-        return any(map(lexists, (own.declaration, own.state_file, own.journal_file)))
-
-    def stored_beside(self, reader: Reader) -> State:
-        """For a project, the state of its personal file; and the reverse."""
-        other = self.personal if self.has_personal else self.team
-        return other.stored(reader)[0] if other else State()
-
     def last_profile(self, reader: Reader) -> str:
         from aletheia.state import profile
 
         has_folder = self.machine.has_data_folder
         return profile.read(reader, self.machine.data_folder) if has_folder else ""
 
-    def _or_remembered(self) -> "Scope":
+    def _or_remembered(self) -> Self:
         """With no declaration in the usual place, the one that `--config` named before."""
         view = inputs.current()
         with contextlib.suppress(AletheiaError):  # reading the declaration reports it
@@ -122,48 +136,8 @@ class Scope:
                 folder = Path(view.real(file.parent))
                 self.confine(folder)
                 self.confine(Path(view.real(file)))
-                return evolve(self, declaration=folder / file.name if self.root else file)
+                return evolve(self, declaration=folder / file.name if self.has_root else file)
         return self
-
-    def or_repository(self) -> "Scope":
-        """This project if it has a declaration, or else the repository that it is in."""
-        is_declared = inputs.current().lexists(self.declaration)
-        top = self.root and not is_declared and repository_of(self.root)
-        # A repository of dotfiles does not make one project of all that is in the home.
-        home = self.machine.home
-        is_project = top and not (home and top == Path(inputs.current().real(home)))
-        return self._at(top) if top and is_project else self
-
-    def _at(self, root: Path) -> "Scope":
-        return evolve(self, root=root, declaration=root / DECLARATION)._or_remembered()
-
-    def below(self, unreadable: Callable[[OSError], None] | None = None) -> Iterator["Scope"]:
-        """Every project at or under this one's root. Links to folders are not followed.
-
-        `unreadable` is told of each folder that cannot be searched.
-        """
-        taken: set[Path] = set()
-        view, waiting = inputs.current(), [str(self.root or self.declaration.parent)]
-        # The data folder has the declarations of fetched sources.
-        own = (
-            view.real(self.machine.data_folder / "sources") if self.machine.has_data_folder else ""
-        )
-        while waiting:
-            if (folder := waiting.pop()) == own:
-                continue
-            try:
-                inner, files = view.survey(folder, DECLARATION, codec.LOCK)
-            except OSError as error:
-                if unreadable:
-                    unreadable(error)
-                continue
-            names = (n for n in reversed(inner) if n not in _NOT_PROJECTS and not n.startswith("."))
-            waiting += (os.path.join(folder, name) for name in names)
-            is_own = DECLARATION in files and Path(folder, DECLARATION) not in taken
-            if is_own or codec.LOCK in files:
-                scope = self._at(Path(folder))
-                taken.add(scope.declaration)
-                yield scope
 
     def label(self, path: Path) -> str:
         return self.workspace(Reader()).label(path)
@@ -183,13 +157,6 @@ class Scope:
         from aletheia.state.backups import Backups
 
         return Backups(self.machine.data_folder, self.key)
-
-    @property
-    def state_file(self) -> Path:
-        if self.root and self.team:
-            name = name_for(self.stored_as(self.root))
-            return self.machine.data_folder / "personal" / f"{name}.lock"
-        return self.root / codec.LOCK if self.root else self.machine.data_folder / codec.MANIFEST
 
     @property
     def journal_file(self) -> Path:
@@ -214,20 +181,13 @@ class Scope:
 
     def workspace(self, disk: Disk) -> Workspace:
         source = self.declaration.parent
-        return Workspace(
-            self.machine,
-            disk,
-            self.root,
-            source,
-            confined=not self.allow_outside,
-            is_shared=self.is_shared,
-        )
+        return Workspace(self.machine, disk, self, self.root, source, confined=self.is_confined)
 
     def name(self, path: Path) -> str:
         """How state names a path. A project's state is committed, so it has no absolute ones."""
         if self.root is None or self.root.anchor != path.anchor:
             return str(path)
-        if self.team and not path.is_relative_to(self.root):
+        if not (self.is_committed or path.is_relative_to(self.root)):
             return str(path)
         return Path(os.path.relpath(path, self.root)).as_posix()
 
@@ -239,7 +199,7 @@ class Scope:
 
         A `secret` path has a variable's value in it, and is not shown.
         """
-        if self.root is None or self.allow_outside:
+        if not self.is_confined:
             return
         if inputs.current().stays_within(real, filter(None, (self.root, also))):
             return
@@ -248,6 +208,152 @@ class Scope:
             "this leads outside the project's files" + ("" if secret else f", to {real}"),
             "If you trust this project and mean that, run again with --allow-outside.",
         )
+
+
+@frozen
+class UserScope(Scope):
+    """The hosts' files in one user's home."""
+
+    level = USER
+    has_root = False
+    is_committed = False
+    is_personal = False
+    is_in_home = True
+    is_portable = False
+    is_trusted = True
+    file_mode = 0o600
+    state_mode = 0o600
+    flag = "--global"
+
+    @property
+    def base(self) -> Path:
+        return self.machine.path("~")
+
+    @property
+    def state_file(self) -> Path:
+        return self.machine.data_folder / codec.MANIFEST
+
+
+@frozen
+class ProjectScope(Scope):
+    """What a project's team shares."""
+
+    level = PROJECT
+    has_root = True
+    is_committed = True
+    is_personal = False
+    is_in_home = False
+    is_portable = True
+    is_trusted = False
+    file_mode = 0o666
+    state_mode = 0o666
+    flag = ""
+
+    @property
+    def base(self) -> Path:
+        assert self.root is not None
+        return self.root
+
+    @property
+    def state_file(self) -> Path:
+        return self.base / codec.LOCK
+
+    @property
+    def personal(self) -> "PersonalScope":
+        file = self.declaration.with_name(PERSONAL)
+        return PersonalScope(
+            self.machine, self.root, file, self.allow_outside, self.profile, team=self
+        )
+
+    @property
+    def group(self) -> tuple[Scope, ...]:
+        return self, self.personal
+
+    @property
+    def companions(self) -> tuple[Scope, ...]:
+        """Its personal scope, if there is such a file or anything left of one."""
+        if not self.machine.has_data_folder:
+            return ()
+        own = self.personal
+        files = own.declaration, own.state_file, own.journal_file
+        return (own,) if any(map(inputs.current().lexists, files)) else ()
+
+    def stored_beside(self, reader: Reader) -> State:
+        return self.personal.stored(reader)[0] if self.companions else State()
+
+    def or_repository(self) -> Self:
+        """This project if it has a declaration, or else the repository that it is in."""
+        is_declared = inputs.current().lexists(self.declaration)
+        top = None if is_declared else repository_of(self.base)
+        # A repository of dotfiles does not make one project of all that is in the home.
+        home = self.machine.home
+        is_project = top and not (home and top == Path(inputs.current().real(home)))
+        return self._at(top) if top and is_project else self
+
+    def _at(self, root: Path) -> Self:
+        return evolve(self, root=root, declaration=root / DECLARATION)._or_remembered()
+
+    def below(self, unreadable: Callable[[OSError], None] | None = None) -> Iterator[Self]:
+        """Every project at or under this one's root. Links to folders are not followed.
+
+        `unreadable` is told of each folder that cannot be searched.
+        """
+        taken: set[Path] = set()
+        view, waiting = inputs.current(), [str(self.root)]
+        # The data folder has the declarations of fetched sources.
+        own = (
+            view.real(self.machine.data_folder / "sources") if self.machine.has_data_folder else ""
+        )
+        while waiting:
+            if (folder := waiting.pop()) == own:
+                continue
+            try:
+                inner, files = view.survey(folder, DECLARATION, codec.LOCK)
+            except OSError as error:
+                if unreadable:
+                    unreadable(error)
+                continue
+            names = (n for n in reversed(inner) if n not in _NOT_PROJECTS and not n.startswith("."))
+            waiting += (os.path.join(folder, name) for name in names)
+            is_own = DECLARATION in files and Path(folder, DECLARATION) not in taken
+            if is_own or codec.LOCK in files:
+                scope = self._at(Path(folder))
+                taken.add(scope.declaration)
+                yield scope
+
+
+@frozen
+class PersonalScope(Scope):
+    """One person's part of a project, which `aletheia.local.toml` declares."""
+
+    level = PROJECT
+    has_root = True
+    is_committed = False
+    is_personal = True
+    is_in_home = False
+    is_portable = True
+    is_trusted = False
+    file_mode = 0o666
+    state_mode = 0o600
+    flag = ""  # a run for the project covers it
+
+    team: ProjectScope = field(kw_only=True)
+
+    @property
+    def base(self) -> Path:
+        return self.team.base
+
+    @property
+    def state_file(self) -> Path:
+        name = name_for(self.stored_as(self.base))
+        return self.machine.data_folder / "personal" / f"{name}.lock"
+
+    @property
+    def group(self) -> tuple[Scope, ...]:
+        return self.team.group
+
+    def stored_beside(self, reader: Reader) -> State:
+        return self.team.stored(reader)[0]
 
 
 def is_there(path: Path) -> bool:

@@ -20,8 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     named = options.scope_of(args)
     scopes = [named] if args.user or args.dir or args.config else [Scope.user(), named]
-    if named.has_personal:
-        scopes.append(named.personal)
+    scopes += named.companions
     checks = [check for scope in scopes for check in doctor.examine(scope, probe=args.probe)]
     if not checks:
         text = "none yet; start with `aletheia init` or `aletheia install HOST`"

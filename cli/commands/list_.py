@@ -82,7 +82,7 @@ def _table(inventory: Inventory) -> tuple[list[str], list[_Row]]:
     table, marks = listing.of(inventory, survey), listing.marks(inventory)
     causes = {("file", error.file): error.summary for _, error in survey.unreadable}
     origins, off = listing.provenance(inventory), explaining.switched_off(inventory)
-    is_personal = inventory.scope.team is not None
+    is_personal = inventory.scope.is_personal
     return table.hosts, [
         _Row(
             *key,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from attrs import Factory, frozen
 
+from aletheia.providers.scope_facts import PROJECT, USER, at_level
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry, KeyedValue
 from aletheia.resources.member import JsonMember, Member
@@ -18,6 +19,8 @@ class Files:
 
     project: tuple[str, ...] = ()
     user: tuple[str, ...] = ()
+    #: Its names at any further level, each tagged with that level. See `level_of`.
+    elsewhere: tuple[str, ...] = ()
     #: Files that the host loads too. An entry that is in one is followed there. A name may hold
     #: a `*`, which stands for no personal file such as `hooks.local.json`.
     formerly: tuple[str, ...] = ()
@@ -33,7 +36,16 @@ class Files:
     also: tuple[str, ...] = ()
 
     def of(self, workspace: Workspace) -> tuple[str, ...]:
-        return self.project if workspace.project else self.user
+        return self.at(workspace.scope.level)
+
+    def at(self, level: str) -> tuple[str, ...]:
+        if level == PROJECT:
+            return self.project
+        return self.user if level == USER else at_level(level, self.elsewhere)
+
+    @property
+    def everywhere(self) -> tuple[str, ...]:
+        return self.project + self.user + self.elsewhere
 
 
 @frozen

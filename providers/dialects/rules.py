@@ -6,6 +6,7 @@ from typing import Literal
 from attrs import Factory, frozen
 
 from aletheia.providers.dialects.files import Files
+from aletheia.providers.scope_facts import PROJECT, USER
 from aletheia.resources.member import Member
 from aletheia.resources.values import Table
 
@@ -51,6 +52,8 @@ class Rules:
 
     project: Instructions | None = None
     user: Instructions | None = None
+    #: Those of any further level, by that level.
+    elsewhere: Mapping[str, Instructions] = Factory(dict)
     #: Its files for one folder of a project, for which the first `*` stands. Its `scoped`
     #: only says where the user may keep rules there.
     folder: Instructions | None = None
@@ -81,6 +84,11 @@ class Rules:
     named_by: tuple[str, ...] = ()
     #: It reads a file only if this list has it.
     listed_in: Listing | None = None
+
+    def at(self, level: str) -> Instructions | None:
+        if level == PROJECT:
+            return self.project
+        return self.user if level == USER else self.elsewhere.get(level)
 
 
 #: For a host that reads the `AGENTS.md` of each folder.

@@ -19,8 +19,6 @@ from aletheia.resources.values import KeyPath, Value
 
 #: The key of the entry that is wrong, what is wrong with it, and the remedy.
 Problem: TypeAlias = tuple[KeyPath, str, str]
-#: Path templates: those of a project, and those of the user.
-Templates: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]
 E = TypeVar("E")
 
 
@@ -102,14 +100,14 @@ class Kind(Generic[E]):
         """The words of an entry that may be the paths of files that it runs."""
         return ()
 
-    def files(self, provider: Provider) -> Templates:
-        """Where the host keeps entries of this kind."""
+    def files(self, provider: Provider, level: str) -> tuple[str, ...]:
+        """Where the host keeps entries of this kind, at one level of its files."""
         files = self.config_file(provider)
-        return (files.project, files.user) if files else ((), ())
+        return files.at(level) if files else ()
 
-    def fallback_files(self, provider: Provider) -> Templates:
+    def fallback_files(self, provider: Provider, level: str) -> tuple[str, ...]:
         """Where the host gets something that does the job, in a scope that has no `files`."""
-        return (), ()
+        return ()
 
     def config_file(self, provider: Provider) -> Files | None:
         """The one file in which the host keeps all entries of this kind, if there is one."""
@@ -164,7 +162,7 @@ class Kind(Generic[E]):
         """Could the host have this kind in that file? A lock is not taken on trust."""
         if files := self.config_file(provider):
             return provider.may_load(workspace, files, path)
-        templates = self.files(provider)[not workspace.project]
+        templates = self.files(provider, workspace.scope.level)
         return any(path.match(str(place)) for place in provider.paths(workspace, templates))
 
     def may_be(self, provider: Provider, resource: Resource) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from aletheia.providers.origins import Included
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import prose, verbatim
 from aletheia.resources.errors import AletheiaError
 

@@ -8,7 +8,8 @@ from attrs import evolve
 from aletheia.providers.kinds.include import files
 from aletheia.providers.kinds.tables import unused
 from aletheia.providers.origins import Included, Layer
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import KeyPath, Table

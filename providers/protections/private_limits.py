@@ -41,7 +41,7 @@ class PrivateLimits:
     def _lacking(self) -> list[tuple[Form, RankedRule]]:
         workspace, private = self._workspace, list[RankedRule]()
         found: list[tuple[Form, RankedRule]] = []
-        for provider in self._havers if workspace.project and self._others else ():
+        for provider in self._havers if workspace.scope.has_root and self._others else ():
             shared = Form.of(workspace, provider).sources()
             if provider.hooks:
                 shared += provider.loaded(workspace, provider.hooks.files)
@@ -85,7 +85,7 @@ def repeated(
     """
     own = [entry for entry in entries.values() if entry.is_for(provider.id)]
     clauses = [clause for entry in own for clause in meaning.clauses(entry)]
-    home = Form.of(evolve(workspace, project=None), provider)
+    home = Form.of(workspace.of_user(), provider)
     if all(clause.effect == "deny" for clause in clauses) or not home.present:
         return {}
     form, rules = Form.of(workspace, provider), home.in_force([home])

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from aletheia.providers import hosts, personal
 from aletheia.providers.kinds.prompts.folders import Folders, Place
@@ -33,7 +33,7 @@ class Setup:
         is_built_in = provider.id in hosts.IDS and provider is hosts.built_in(provider.id)
         if (root := workspace.project) and is_built_in:
             own = personal.alone(personal.provider(provider, root, root))
-            home = evolve(workspace, project=None)
+            home = workspace.of_user()
             self.tiers = [Tier(workspace, own), *self.tiers, Tier(home, provider)]
 
     def has_any(self, files: Iterable[Path], written: Collection[Path]) -> bool:

@@ -48,7 +48,7 @@ class Conditions:
         """
         data = dict(layer.data)
         for key in conditional(layer.data):
-            is_judged_later = self._scope.is_shared and layer.source and not includes
+            is_judged_later = self._scope.is_committed and layer.source and not includes
             if (key[0] == "include") != includes or is_judged_later:
                 continue
             table = dict(lookup(layer.data, key))
@@ -76,7 +76,7 @@ class Conditions:
             tables[key] = {name: value for name, value in table.items() if name != "when"}
 
     def _unmet(self, path: KeyPath, when: Value) -> str:
-        if self._scope.is_shared:
+        if self._scope.is_committed:
             remedy = f"Move the entry to {PERSONAL}, or remove `when`."
             raise _invalid(path, _NOT_IN_A_PROJECT, remedy)
         if not (isinstance(when, dict) and when):

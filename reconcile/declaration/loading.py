@@ -47,7 +47,7 @@ def read(
                     LoadedDeclaration(scope, reader, document, pinning)
             document = amend(document)
         if raw is None and "hosts" not in document.data:
-            remedy = f"Start one with `aletheia init{'' if scope.root else ' --global'}`."
+            remedy = f"Start one with `{scope.command('init')}`."
             if followed := scope.remembered():
                 remedy = (
                     f"The state follows {workspace.label(followed)}. "
@@ -225,7 +225,7 @@ class LoadedDeclaration:
         All that a personal file gives is kept out of git, so it has none.
         """
         workspace, entries = self._workspace, self.declaration.entries()
-        if self._scope.team:
+        if self._scope.is_personal:
             return {}
         folders = [source for source in self.included if not source.commit]
         named: list[tuple[EntryKey, Path, str]] = [
@@ -238,7 +238,7 @@ class LoadedDeclaration:
             if entries[key].enabled and not (source.included and source.included.commit)
         )
         ignored = private_sources.ignored(workspace, [path for _, path, _ in named])
-        if self._scope.root is None and ignored and not self._is_committed():
+        if self._scope.is_in_home and ignored and not self._is_committed():
             return {}  # a dotfiles repository that ignores all says nothing about one file
         found = {
             key: spelled if "${" in spelled else workspace.label(ignored[path])
@@ -254,7 +254,7 @@ class LoadedDeclaration:
         return bool(self._workspace.committed([self._reader.real(self._scope.declaration)]))
 
     def _refuse_private(self) -> None:
-        if self._scope.root and self.private and self._is_committed():
+        if self._scope.is_committed and self.private and self._is_committed():
             key, label = next(iter(self.private.items()))
             raise private_sources.refusal(key, label).at(*self.place(key))
 
@@ -286,7 +286,7 @@ class LoadedDeclaration:
                 note = f"{kind}.{name} names {host}, which is not in the top-level `hosts`."
                 desired_state.warn(host, note)
         if self.lacks_hosts:
-            command = f"aletheia add host ID{'' if self._scope.root else ' --global'}"
+            command = self._scope.command("add host ID")
             desired_state.warn("", f"`hosts` is empty, so entries reach no tool. Run `{command}`.")
         if self.included:
             from aletheia.providers.kinds.include import copies

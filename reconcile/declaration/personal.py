@@ -51,10 +51,9 @@ class PersonalDeclaration(LoadedDeclaration):
         self.included = self.included + [source for source in team.included if source in used]
 
     def provider(self, host: str) -> Provider:
-        assert self._scope.root is not None
         if host in self.declaration.providers:  # the team's file says where its files are
             return Provider(id=host, title=self.team.provider(host).title)
-        return personal.provider(hosts.built_in(host), self._scope.root, self._repository)
+        return personal.provider(hosts.built_in(host), self._scope.base, self._repository)
 
     def _data(self, own: Layer) -> Table:
         self._check(own)

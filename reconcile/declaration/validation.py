@@ -9,7 +9,8 @@ from aletheia.providers.desired import EntryError
 from aletheia.providers.hosts import IDS, RESERVED, built_in
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.kind import Kind, Problem
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import suggest
 from aletheia.resources.values import KeyPath, dotted
 
@@ -64,7 +65,7 @@ def _custom_host(host: str, custom: CustomHost) -> Iterator[Problem]:
 
 
 def _secret(name: str, secret: Secret, workspace: Workspace) -> Iterator[Problem]:
-    if workspace.project:
+    if not workspace.scope.is_in_home:
         remedy = (
             "Move it, with the server that uses it, to your own declaration (--global). "
             f"In a project, ${{{name}}} is a variable that each person sets."

@@ -111,7 +111,9 @@ class Authorship:
         """Is the declaration lost, emptied or another one, and not the old one after an edit?"""
         scope, real = self._request.scope, self._reader.real
         followed = scope.path(self._state.declaration)
-        if not self._written or (not scope.team and real(followed) != real(scope.declaration)):
+        if not self._written or (
+            not scope.is_personal and real(followed) != real(scope.declaration)
+        ):
             return True
         records = [record for record in self._state.records if record.kind in kinds.NAMES]
         if any(map(self._remains, records)):
@@ -168,7 +170,7 @@ class Authorship:
     def _came_with_git(self, record: Record) -> bool:
         """A file that git ignores is one person's. A committed removal may be a teammate's."""
         scope, key = self._request.scope, _key(record)
-        if not scope.is_shared:
+        if not scope.is_committed:
             return False
         file = self._reader.real(scope.path(record.file))
         if not (scope.workspace(self._reader).ignored([file]) and self._committed):
@@ -179,12 +181,12 @@ class Authorship:
     def _committed(self) -> Table:
         """The declaration in git's last commit."""
         scope, reader = self._request.scope, self._reader
-        if not (scope.is_shared and scope.root):
+        if not scope.is_committed:
             return {}
         from aletheia.state.repository import Repository
 
         file = scope.declaration
-        found = Repository.around(reader, scope.root, scope.workspace(reader).which("git"))
+        found = Repository.around(reader, scope.base, scope.workspace(reader).which("git"))
         if not (found and file.is_relative_to(found.top)):
             return {}
         name = f"HEAD:{file.relative_to(found.top).as_posix()}"

@@ -27,7 +27,7 @@ def _other_states(inventory: Inventory) -> Iterator[Path]:
     for managed in inventory.selected():
         if managed.desired.keys() <= managed.records.keys():
             continue  # only a resource that is new to this scope can be claimed
-        if inventory.scope.root:
-            yield inventory.scope.machine.data_folder / codec.MANIFEST
-        else:
+        if not inventory.scope.is_in_home:
+            yield inventory.scope.users().state_file
+        if not inventory.scope.has_root:
             yield from (f / codec.LOCK for f in managed.real.parents if inventory.reader.is_dir(f))

@@ -10,7 +10,7 @@ from aletheia.state.reader import Reader
 
 
 def of(request: Request, reader: Reader | None = None, ahead: Reader | None = None) -> Inventory:
-    if request.scope.team is None:
+    if not request.scope.is_personal:
         return Inventory(request, reader, ahead)
     from aletheia.reconcile.gathering.personal import PersonalInventory
 
@@ -28,7 +28,7 @@ def with_personal(request: Request) -> Request:
 
 def personal(request: Request) -> Request | None:
     """The same request for the project's personal file, if there is or was one."""
-    if not request.scope.has_personal:
+    if not request.scope.companions:
         return None
     return _personal(request)
 
@@ -37,7 +37,7 @@ def with_repeated_limits(request: Request, inventory: Inventory) -> Request:
     """The personal files may have to repeat a rule of the home, although nothing is declared."""
     scope, loaded = request.scope, inventory.loaded
     is_whole = request.desired is None and request.selection == Selection(request.hosts)
-    if request.personal or not (is_whole and scope.is_shared and scope.machine.has_data_folder):
+    if request.personal or not (is_whole and scope.is_committed and scope.machine.has_data_folder):
         return request
     if not (loaded and loaded.declaration.permissions):
         return request
@@ -48,4 +48,5 @@ def with_repeated_limits(request: Request, inventory: Inventory) -> Request:
 
 
 def _personal(request: Request) -> Request:
+    assert request.scope.personal is not None
     return evolve(request, scope=request.scope.personal, amend=None, sources=(), extra_write=None)

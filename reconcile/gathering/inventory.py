@@ -19,6 +19,7 @@ from aletheia.reconcile.gathering import links, moves, synced
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.gathering.written import Written
 from aletheia.reconcile.request import Pinning, Request, Selection
+from aletheia.reconcile.scope import ProjectScope
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.scaffold import Scaffold
@@ -165,7 +166,7 @@ class Inventory:
         self.stored, self.merge_conflict = self.scope.stored(self.reader)
         self.state_snapshot = self.reader.snapshot(self.scope.state_file)
         self.written = None
-        if self.scope.is_shared and self.scope.machine.has_data_folder:
+        if self.scope.is_committed and self.scope.machine.has_data_folder:
             loaded = self.loaded if self.request.desired is None else None
             declared = loaded.declaration if loaded else None
             self.written = Written(self.scope, self.reader, self.stored, declared)
@@ -204,7 +205,12 @@ class Inventory:
         return self.managed_files[real]
 
     def _confine(self, real: Path, project: str) -> None:
-        (evolve(self.scope, root=Path(project)) if project else self.scope).confine(real)
+        scope = self.scope
+        if project:
+            scope = ProjectScope(
+                scope.machine, Path(project), scope.declaration, scope.allow_outside
+            )
+        scope.confine(real)
 
     def _rendered(self, own: DesiredState) -> DesiredState:
         return own
@@ -282,14 +288,14 @@ class Inventory:
         """Is a recorded file this run's business? A project's lock is not taken on trust."""
         if self.reader.real(path) in self.managed_files or self.scope.allow_outside:
             return True
-        if (project := records[0].project) and not self.scope.root:
+        if (project := records[0].project) and self.scope.is_in_home:
             return self._prunes(path, project)
         recorded_hosts = {host for record in records for host in record.hosts}
         kind = kinds.named(records[0].kind)
         for ids in (recorded_hosts, self.known_hosts):
             if any(kind.may_be_in(self.workspace, host, path) for host in self.providers(ids)):
                 return True
-        if self.scope.root:
+        if not self.scope.is_trusted:
             raise AletheiaError(
                 "outside-project",
                 f"it records {self.scope.name(path)}, which is not a file that any host reads",

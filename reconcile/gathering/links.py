@@ -11,7 +11,7 @@ from aletheia.state.records import Record
 
 
 def is_linked(workspace: Workspace, managed: ManagedFile) -> bool:
-    return bool(workspace.project) and workspace.confined and managed.path != managed.real
+    return workspace.confined and managed.path != managed.real
 
 
 def check(
@@ -48,8 +48,7 @@ def warnings(
 
 
 def _fits(workspace: Workspace, providers: Sequence[Provider], record: Record) -> bool:
-    assert workspace.project is not None
-    kind, path = kinds.named(record.kind), workspace.project / record.file
+    kind, path = kinds.named(record.kind), workspace.scope.base / record.file
     return any(
         kind.may_be(provider, record.resource) and kind.may_be_in(workspace, provider, path)
         for provider in providers

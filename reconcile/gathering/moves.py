@@ -45,7 +45,7 @@ def carry_fields(workspace: Workspace, files: Collection[ManagedFile]) -> None:
     for managed in files:
         for resource, record in managed.records.items():
             # Of a project's files, the new one may be committed where the old one was not.
-            is_safe = isinstance(resource, Handler) or not workspace.project
+            is_safe = isinstance(resource, Handler) or not workspace.scope.has_root
             if is_safe and resource not in managed.desired and not record.adopted:
                 observed = workspace.read(managed.path, resource)
                 if isinstance(observed, dict):

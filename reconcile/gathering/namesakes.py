@@ -21,7 +21,7 @@ from aletheia.resources.values import Field, Table, dotted
 
 def refuse(inventory: Inventory) -> None:
     loaded, request = inventory.loaded, inventory.request
-    if not (loaded and (loaded.origins or inventory.scope.team)):
+    if not (loaded and (loaded.origins or inventory.scope.is_personal)):
         return
     if request.adopt or request.desired is not None or request.selection == NO_RESOURCE:
         return

@@ -13,7 +13,7 @@ from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import Pinning, Request
-from aletheia.reconcile.scope import PERSONAL
+from aletheia.reconcile.scope import PERSONAL, PersonalScope
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.rules import ExcludeBlock
@@ -82,7 +82,7 @@ class PersonalInventory(Inventory):
 
     def _read_declaration(self, pinning: Pinning) -> PersonalDeclaration:
         scope, reader, amend = self.scope, self.reader, self.request.amend
-        assert scope.team is not None
+        assert isinstance(scope, PersonalScope)
         # Only hosts' data and our own state name files here. `_obstacle` deals with links.
         self.workspace = evolve(self.workspace, confined=False)
         own = evolve(scope, allow_outside=self._is_own)

@@ -6,7 +6,7 @@ from pathlib import Path
 from aletheia.providers.desired import DesiredState
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
 from aletheia.reconcile.request import Request
-from aletheia.reconcile.scope import Scope
+from aletheia.reconcile.scope import ProjectScope
 from aletheia.state.reader import Reader
 from aletheia.state.records import State
 
@@ -26,6 +26,6 @@ def desired_states(
     audiences: Mapping[str, Collection[str]] = {**hosts_by_project(state), **request.projects}
     for project, hosts in audiences.items():
         if reader.exists(Path(project)):
-            scope = Scope(request.scope.machine, Path(project), request.scope.declaration)
+            scope = ProjectScope(request.scope.machine, Path(project), request.scope.declaration)
             known = set(hosts).intersection(loaded.known_hosts)
             yield project, loaded.rules_for(scope.workspace(reader), known)

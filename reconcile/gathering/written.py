@@ -30,10 +30,9 @@ class Written:
     ) -> None:
         """`declared` is None for a run that does not follow the declaration, such as `destroy`."""
         self._declared = declared
-        assert scope.root is not None
-        self._scope, self._root, self._reader, self._lock = scope, scope.root, reader, lock
+        self._scope, self._root, self._reader, self._lock = scope, scope.base, reader, lock
         self._workspace = scope.workspace(reader)
-        name = f"{name_for(scope.stored_as(scope.root))}.lock"
+        name = f"{name_for(scope.stored_as(scope.base))}.lock"
         self.file = scope.machine.data_folder / "written" / name
 
     @cached_property

@@ -35,7 +35,7 @@ def pairs(
     elsewhere = {
         (record.kind, record.name, record.hosts, at.address[-1]): at
         for at, record in records.items()
-        if inventory.scope.team and isinstance(at, KeyedValue) and at not in managed.desired
+        if inventory.scope.is_personal and isinstance(at, KeyedValue) and at not in managed.desired
         if not (kinds.named(record.kind).is_native or kinds.named(record.kind).is_set)
     }
     for resource, desired in managed.desired.items():

@@ -7,10 +7,9 @@ then share them, and each has a state of its own.
 from functools import cached_property
 from pathlib import Path
 
-from attrs import evolve
-
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.reconcile.scope import DECLARATION, ProjectScope
 from aletheia.resources.resource import Resource
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state.records import Record, State
@@ -45,13 +44,17 @@ class Worktrees:
     @cached_property
     def _states(self) -> list[State]:
         scope, reader = self._inventory.scope, self._inventory.reader
-        if not (scope.team and scope.root) or self._real.is_relative_to(scope.root):
+        if not scope.is_personal or self._real.is_relative_to(scope.base):
             return []
         from aletheia.state import projects
 
         reader.inputs.repeatable = False
         roots = map(Path, sorted(projects.remembered(scope.machine.data_folder)))
         # A worktree that was deleted needs nothing.
-        others = (evolve(scope, root=root) for root in roots if reader.is_dir(root))
+        others = (
+            ProjectScope(scope.machine, root, root / DECLARATION).personal
+            for root in roots
+            if reader.is_dir(root)
+        )
         own = scope.state_file
         return [other.stored(reader)[0] for other in others if other.state_file != own]

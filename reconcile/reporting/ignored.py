@@ -9,9 +9,9 @@ _SHOWN = 5
 
 def among(inventory: Inventory, labels: Collection[str]) -> set[str]:
     """There are none outside a repository, or without git."""
-    root = inventory.scope.root
-    if not (root and inventory.scope.is_shared):
+    if not inventory.scope.is_committed:
         return set()
+    root = inventory.scope.base
     real = {label: inventory.reader.real(root / label) for label in labels}
     found = inventory.workspace.ignored(path for path in real.values() if path.is_relative_to(root))
     return {label for label, path in real.items() if path in found}

@@ -69,7 +69,7 @@ def _is_personal(inventory: Inventory, real: Path) -> bool:
 @lru_cache(maxsize=1)
 def _excluded(inventory: Inventory) -> Set[Path]:
     """What is kept out of git for the project's personal file, such as its sources."""
-    if not inventory.scope.has_personal:
+    if not (inventory.scope.companions and inventory.scope.personal):
         return set()
     request = Request(inventory.scope.personal, pinning=inventory.request.pinning)
     try:

@@ -67,7 +67,7 @@ def remove_includes(scope: Scope, names: Sequence[str]) -> Amendment:
 
     def amend(document: Document) -> Document:
         document = remove("include", *names)(document)
-        is_last = not (document.data.get("include") or scope.team)
+        is_last = not (document.data.get("include") or scope.is_personal)
         for key in [(kind, name) for kind in kinds.NAMES for name in document.data.get(kind, ())]:
             source = origins[key].source if key in origins else None
             is_gone = is_last or (source and source.name.partition("/")[0] in names)
@@ -154,12 +154,12 @@ def secret_fields(table: Table) -> list[str]:
 
 def project_path(scope: Scope, folder: str) -> str:
     """A path that was typed in the current folder, from the project's root."""
-    return path_from(scope.root, folder) if scope.root else folder
+    return path_from(scope.base, folder) if scope.has_root else folder
 
 
 def source_path(scope: Scope, folder: str) -> str:
     """A path that was typed in the current folder, as the declaration has to spell it."""
     path = Path(os.path.abspath(folder))
-    if scope.is_shared or path.is_relative_to(scope.root or scope.declaration.parent):
+    if scope.is_committed or path.is_relative_to(scope.root or scope.declaration.parent):
         return path_from(scope.declaration.parent, path)
     return scope.label(path)

@@ -74,7 +74,7 @@ def in_use(workspace: Workspace, ignored: Collection[Path] = ()) -> list[str]:
     """The hosts that this scope shows signs of. For a project, the machine's do not count."""
     found = []
     for provider in map(hosts.built_in, hosts.IDS):
-        if workspace.project:
+        if workspace.scope.has_root:
             markers = provider.in_scope(workspace, provider.markers)
             shown = any(workspace.disk.exists(path) for path in markers if path not in ignored)
         else:

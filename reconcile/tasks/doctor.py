@@ -44,7 +44,7 @@ def examine(scope: Scope, *, probe: bool = False) -> Iterator[Check]:
         is_set_up = is_there(scope.declaration) or is_there(scope.state_file)
         if not (is_set_up or scope.interrupted(reader.Reader())):
             return
-        if not scope.root and codec.is_predecessors(reader.read(scope.state_file).raw):
+        if scope.is_in_home and codec.is_predecessors(reader.read(scope.state_file).raw):
             remedy = "`aletheia install HOST --write --adopt` takes it over"
             yield Check("aletheia-mem", ok=True, detail=f"is installed; {remedy}")
             if not os.path.lexists(scope.declaration):
@@ -64,7 +64,7 @@ def examine(scope: Scope, *, probe: bool = False) -> Iterator[Check]:
         yield from _of_host(provider, own)
         if outcome := versions.check(workspace, provider, own):
             yield Check(f"version {provider.id}", *outcome)
-        yield from () if scope.team else _of_evidence(provider)
+        yield from () if scope.is_personal else _of_evidence(provider)
     yield from (Check("shadowed", ok=False, detail=text) for text in inventory.losses)
     said = {*inventory.losses, *(difference.warning for difference in inventory.differences)}
     notes = [text for text in inventory.warnings if text not in said]

@@ -97,7 +97,7 @@ def explain(
 ) -> list[Explanation]:
     """A name is `kind.name`, a kind, or an entry's name alone. With none, it is every entry."""
     every = [
-        evolve(entry, personal=inventory.scope.team is not None)
+        evolve(entry, personal=inventory.scope.is_personal)
         for inventory in inventories.both(Request(scope, Selection(tuple(hosts))))
         for entry in of(inventory)
     ]
@@ -222,9 +222,9 @@ class _Explainer:
     def _to_do(self, kind: Kind[Any], provider: Provider, findings: list[Finding]) -> Iterator[str]:
         is_applied = all(finding.status == "ok" for finding in findings)
         if not is_applied:
-            command = "aletheia apply" + " --global" * (not self._inventory.scope.root)
+            command = self._inventory.scope.command("apply")
             yield f"run `{command}`, then restart {provider.title}"
-        if self._inventory.scope.root and kind.name in provider.needs_trust:
+        if self._inventory.scope.has_root and kind.name in provider.needs_trust:
             yield f"trust this folder in {provider.title}, if you have not yet"
         if approval := kind.approval(self._inventory.workspace, provider):
             if not is_applied or any(finding.detail for finding in findings):

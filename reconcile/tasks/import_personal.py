@@ -34,7 +34,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     """A project's import, and with it that of its personal files."""
     team = result.plan
     scope, reader = team.request.scope, RevisedReader(Reader(), team.work.writes)
-    if not (scope.is_shared and scope.machine.has_data_folder):
+    if not (scope.personal and scope.machine.has_data_folder):
         return result
     inventory = inventories.of(Request(scope.personal), reader)
     loaded = inventory.loaded

@@ -16,7 +16,7 @@ _EXPOSED = "git ignores that file, and would commit another host's"
 
 def among(inventory: Inventory, found: Sequence[Found]) -> list[Found]:
     """A home has no personal file, and what its dotfiles leave out is no more private for that."""
-    if not inventory.scope.is_shared:
+    if not inventory.scope.is_committed:
         return []
     ignored = private_sources.ignored(inventory.workspace, {item.file for item in found})
     return [item for item in found if item.file in ignored]

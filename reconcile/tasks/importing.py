@@ -145,7 +145,7 @@ def _drafted(
 
 def _personal_entries(inventory: Inventory) -> set[EntryKey]:
     scope = inventory.scope
-    data = inventory.workspace.data(scope.personal.declaration, "toml") if scope.is_shared else {}
+    data = inventory.workspace.data(scope.personal.declaration, "toml") if scope.personal else {}
     tables = {kind: data[kind] for kind in kinds.NAMES if isinstance(data.get(kind), dict)}
     return {(kind, name) for kind, names in tables.items() for name in names}
 

@@ -34,7 +34,7 @@ def lint(user: Scope, place: Scope, hosts: Sequence[str] = ()) -> list[Remark]:
     for scope in (user, place) if place.root else (user,):
         if declared := loading.optional(scope, reader):
             loading.check_hosts(hosts, declared.known_hosts)
-            suffix = " (project)" if scope.root else ""
+            suffix = " (project)" if scope.has_root else ""
             rules |= {name + suffix: rule for name, rule in declared.entries("rules").items()}
             desired_state = declared.rules_for(
                 place.workspace(reader), hosts or declared.declaration.for_rules

@@ -59,8 +59,9 @@ def gather(scope: Scope) -> Inventory:
 
 def personal(scope: Scope) -> Inventory | None:
     """A project's personal files may have entries even if it has no `aletheia.local.toml`."""
-    is_possible = scope.is_shared and scope.machine.has_data_folder
-    return inventories.of(Request(scope.personal)) if is_possible else None
+    if not (scope.personal and scope.machine.has_data_folder):
+        return None
+    return inventories.of(Request(scope.personal))
 
 
 def marks(inventory: Inventory) -> dict[tuple[str, str], dict[str, str]]:
@@ -85,7 +86,10 @@ def provenance(inventory: Inventory) -> dict[tuple[str, str], Provenance]:
 def survey(inventory: Inventory) -> Survey:
     """A file that cannot be read is noted, and the search goes on."""
     declared = inventory.loaded.declaration.hosts if inventory.loaded else ()
-    in_use = {*declared, *(IDS if inventory.scope.team else detection.in_use(inventory.workspace))}
+    in_use = {
+        *declared,
+        *(IDS if inventory.scope.is_personal else detection.in_use(inventory.workspace)),
+    }
     sources = inventory.loaded.sources() if inventory.loaded else {}
     declared_as = {source.real: key for key, source in sources.items()}
     result, workspace = Survey([], [], []), inventory.workspace

@@ -21,7 +21,7 @@ _PROSE = (("text",), ("description",))
 def refuse(scope: Scope, entry: EntryKey, table: Table, amendment: Amendment) -> None:
     """`amendment` declares the table as that entry."""
     field = next(_secrets(table), None)
-    if field is None or scope.team:
+    if field is None or scope.is_personal:
         return
     # Git may ignore the declaration, and not the hosts' files.
     file = _committed(scope, [scope.declaration]) or _committed(
@@ -35,7 +35,7 @@ def refuse(scope: Scope, entry: EntryKey, table: Table, amendment: Amendment) ->
 
 def refuse_credentials(scope: Scope, name: str) -> None:
     """For an include whose address has a password or a token."""
-    if not scope.team and (file := _committed(scope, [scope.declaration])):
+    if not scope.is_personal and (file := _committed(scope, [scope.declaration])):
         cause = f"include.{name}.git has credentials, and git would commit this file"
         remedy = "Give the address without them, and give them to git's credential helper."
         raise AletheiaError("literal-secret", cause, remedy, file=file)
@@ -84,4 +84,6 @@ def _remedy(scope: Scope, entry: EntryKey, field: Field) -> str:
     remedy = f"Export it as {variable}, and write '${{{variable}}}' in its place, in single quotes."
     if field in _PROSE:  # no reference is filled in there
         remedy = "Take it out of the text, and name the variable that holds it."
-    return f"{remedy} Or add --local, which keeps the entry out of git." if scope.root else remedy
+    return (
+        f"{remedy} Or add --local, which keeps the entry out of git." if scope.personal else remedy
+    )

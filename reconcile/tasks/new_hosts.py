@@ -50,7 +50,7 @@ def add(scope: Scope, ids: Sequence[str]) -> Amendment:
     """`add host`, with those entries kept where they are."""
     kept: dict[EntryKey, list[str]] = {}
     reader, plain = Reader(), declaring.add_hosts(ids)
-    if scope.is_shared and (loaded := loading.optional(scope, reader)):
+    if scope.is_committed and (loaded := loading.optional(scope, reader)):
         workspace, known = scope.workspace(reader), [host for host in ids if host in hosts.IDS]
         for key, _ in _objections(workspace, loaded.declaration, loaded.provider, known):
             reached = (d.hosts for d in loaded.desired_state(workspace) if key in d.entries)

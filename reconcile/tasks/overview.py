@@ -156,7 +156,7 @@ def _add(overview: Overview, inventory: Inventory) -> Plan | None:
 def _rows(
     inventory: Inventory, entries: list[Explanation], found: list[Problem], survey: listing.Survey
 ) -> Iterable[Row]:
-    is_personal = inventory.scope.team is not None
+    is_personal = inventory.scope.is_personal
     rows = {
         (e.kind, e.name): Row(e.kind, e.name, e, dict(e.hosts), {}, is_personal) for e in entries
     }
@@ -193,7 +193,7 @@ def _starting(overview: Overview, scope: Scope) -> Iterator[Advice]:
         yield Advice("manage what your tools already have", "import --write")
     if overview.is_declared:
         yield Advice("choose a tool, with an id from `aletheia hosts`", "add host ID")
-    elif scope.root:
+    elif not scope.is_in_home:
         yield Advice("start a declaration", "init")
     else:
         yield Advice("connect memory to your tools", "install --detected --write")

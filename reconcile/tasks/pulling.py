@@ -202,11 +202,11 @@ class _Pulling:
     def _flows(self, proposed: Iterable[Proposal]) -> list[tuple[Copy, Path]]:
         """Each copy that gives new text, with each file of the project that would get it."""
         scope, real = self._inventory.scope, self._inventory.reader.real
-        if scope.root is None:
+        if not scope.has_root:
             return []  # what a home's dotfiles leave out is no more private than the rest
         files: dict[EntryKey, dict[Path, None]] = {}
         for desired in self._inventory.desired:
-            if desired.file.is_relative_to(scope.root):
+            if desired.file.is_relative_to(scope.base):
                 for entry in desired.entries:
                     files.setdefault(entry, {})[real(desired.file)] = None
         flows: dict[object, tuple[Copy, Path]] = {}
@@ -241,7 +241,7 @@ class _Pulling:
             title = proposals.title(proposal.entry)
             # A file that git ignores, or a host that was reinstalled, must not empty the others.
             if proposal.place == () and self._names.isdisjoint((title, proposal.entry[1])):
-                command = f"aletheia pull {title}" + " --global" * (not self._inventory.scope.root)
+                command = self._inventory.scope.command(f"pull {title}")
                 reason = f"it was deleted there; `{command}` disables it everywhere"
                 self._draft.leave(proposal.copy, proposal.entry, reason)
                 continue

@@ -45,7 +45,7 @@ def _logged_files(inventory: Inventory) -> Iterator[Path]:
     scope, key = inventory.scope, inventory.scope.key
     earlier = [Path(path) for path in key.earlier] if key else []
     states = {str(scope.state_file)}
-    if scope.is_shared:
+    if scope.is_committed:
         states |= {str(root / scope.state_file.name) for root in earlier}
     for line in inventory.reader.peek(scope.machine.data_folder / "log.jsonl").splitlines():
         try:
@@ -61,7 +61,7 @@ def _logged_files(inventory: Inventory) -> Iterator[Path]:
 def owner(scope: Scope, file: Path) -> Scope:
     """The user's scope for a file that is not the project's, so that its host's lock is taken."""
     root = scope.root
-    if scope.is_shared and file == scope.personal.declaration:
+    if scope.personal and file == scope.personal.declaration:
         return scope.personal
     is_own = root is None or (root != scope.machine.home and file.is_relative_to(root))
     return scope if is_own else Scope.user(machine=scope.machine)

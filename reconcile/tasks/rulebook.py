@@ -140,7 +140,7 @@ def found_in(scope: Scope, user: Scope, hosts: Sequence[str]) -> list[str]:
         if spec := provider.instructions(workspace):
             paths += provider.paths(workspace, spec.places)
     # A dotfiles repository would commit what the project keeps out of git.
-    is_shared = scope.root and workspace.committed([reader.real(user.declaration)])
+    is_shared = scope.has_root and workspace.committed([reader.real(user.declaration)])
     private = private_sources.ignored(workspace, paths) if is_shared else {}
     for path in (path for path in paths if path not in private):
         try:

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from aletheia.providers.workspace import Machine
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import Pinning, Request, Selection
-from aletheia.reconcile.scope import Scope
+from aletheia.reconcile.scope import ProjectScope, Scope, UserScope
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.document import decode
@@ -45,6 +45,9 @@ class Saved:
 
 def save(plan: Plan, file: Path) -> None:
     request, ticket = plan.request, os.urandom(16).hex()
+    if not (request.scope.has_root or request.scope.is_in_home):
+        cause = "a saved plan can only be for a project or for your home"
+        raise AletheiaError("usage", cause, f"Run `{request.scope.command('apply')}` instead.")
     saved = Saved(
         ticket=ticket,
         root=str(request.scope.root or ""),
@@ -69,8 +72,10 @@ def save(plan: Plan, file: Path) -> None:
 def load(file: Path, machine: Machine | None = None, *, allow_outside: bool = False) -> Plan:
     """The plan as it would be made now, if that is the one that was saved."""
     saved = _parse(file)
-    root = Path(saved.root) if saved.root else None
-    scope = Scope(machine or Machine.current(), root, Path(saved.declaration), allow_outside)
+    machine, declaration = machine or Machine.current(), Path(saved.declaration)
+    scope: Scope = UserScope(machine, None, declaration, allow_outside)
+    if saved.root:
+        scope = ProjectScope(machine, Path(saved.root), declaration, allow_outside)
     scope = evolve(scope, profile=saved.profile)
     request = Request(
         scope, Selection(saved.hosts), saved.adopt, saved.beside, pinning=Pinning(saved=saved.pins)

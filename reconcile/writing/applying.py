@@ -52,7 +52,7 @@ def resume(scope: Scope, *, lock_timeout: float, verbose: TextIO | None = None) 
     A command that writes calls it before it plans, and so never sees half of such a change.
     """
     reader = Reader()
-    if not any(_is_authoring(part.interrupted(reader)) for part in _parts(scope)):
+    if not any(_is_authoring(part.interrupted(reader)) for part in scope.group):
         return False
     with _running(scope, "apply", lock_timeout, verbose):
         return _recover(scope, lock_timeout)
@@ -62,23 +62,16 @@ def _is_authoring(found: journal.Journal | None) -> bool:
     return bool(found and found.authored)
 
 
-def _parts(scope: Scope) -> list[Scope]:
-    """One transaction may be for a project and its personal file. Each has a journal then."""
-    team = scope.team or scope
-    return [team, team.personal] if team.root else [team]
-
-
 @contextlib.contextmanager
 def _running(
     scope: Scope, command: str, lock_timeout: float, verbose: TextIO | None
 ) -> Iterator[None]:
     inputs.stop_sharing()
     data_folder, state = scope.machine.data_folder, str(scope.state_file)
-    where = "project" if scope.root else "user"
     try:
         with (
             locks.ours(data_folder, command, lock_timeout),
-            log.opened(data_folder, verbose, command=command, scope=where, state=state),
+            log.opened(data_folder, verbose, command=command, scope=scope.level, state=state),
         ):
             yield
     except OSError as error:
@@ -91,7 +84,7 @@ def _running(
 
 def _recover(scope: Scope, lock_timeout: float) -> bool:
     """Deal with what killed runs have left. True if one of them is finished by that."""
-    files = [part.journal_file for part in _parts(scope)]
+    files = [part.journal_file for part in scope.group]
     for file in files:
         transaction.complete(file, scope.machine.data_folder, lock_timeout)
     is_finished = False
@@ -134,7 +127,7 @@ def _is_current(plan: Plan) -> bool:
 
 def _journals(plan: Plan) -> list[Path]:
     scope = plan.request.scope
-    return [scope.journal_file, *([scope.personal.journal_file] if plan.work.personal else [])]
+    return [scope.journal_file, *([scope.group[1].journal_file] if plan.work.personal else [])]
 
 
 def _authored(plan: Plan) -> set[Path]:
@@ -163,5 +156,5 @@ def _commit(plan: Plan, reviewed: Plan) -> None:
         run = transaction.Transaction(
             work.writes, scope.backups, scope.journal_file, _authored(plan)
         )
-        others = {scope.personal.journal_file: work.personal} if work.personal else {}
+        others = {scope.group[1].journal_file: work.personal} if work.personal else {}
         run.commit(work.before, work.after, work.idle_folders, others)

@@ -179,7 +179,7 @@ class PlanDraft:
         before, after = inventory.reader.snapshot(scope.declaration), inventory.loaded.document
         label = inventory.workspace.label(scope.declaration)
         if after.raw != before.raw:
-            write = Write(before, after.raw, 0o666 if scope.is_shared else 0o600)
+            write = Write(before, after.raw, scope.state_mode)
             self._writes.insert(0, writes.writable(write, label))
             self._basis.append(digest(after.data))
         return tuple(amendments.describe(label, Document.load("toml", before.raw).data, after.data))

@@ -91,9 +91,8 @@ def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None
     is_same = after == stored or (is_alone and _essence(after, stored) == _essence(stored, stored))
     if is_same and not inventory.merge_conflict:
         return None
-    mode = 0o666 if scope.is_shared else 0o600
     raw, backup = codec.dump(scope.state_file, after), "beside" if _is_foreign(inventory) else ""
-    return writes.writable(Write(before, raw, mode, backup=backup), _label(inventory))
+    return writes.writable(Write(before, raw, scope.state_mode, backup=backup), _label(inventory))
 
 
 def remembered(inventory: Inventory, after: State, *, is_idle: bool) -> Write | None:
@@ -122,7 +121,7 @@ def conflicts(inventory: Inventory) -> Iterator[Change]:
 
 
 def _is_foreign(inventory: Inventory) -> bool:
-    return not inventory.scope.root and codec.is_predecessors(inventory.state_snapshot.raw)
+    return inventory.scope.is_in_home and codec.is_predecessors(inventory.state_snapshot.raw)
 
 
 def _label(inventory: Inventory) -> str:

@@ -70,11 +70,11 @@ def _written(plan: Plan) -> Iterator[tuple[Desired, Path]]:
 def _rendered(inventory: Inventory, plan: Plan) -> Iterator[tuple[str, Path]]:
     """What comes from the personal file, or from an entry whose source git ignores."""
     scope, loaded = inventory.scope, inventory.loaded
-    if scope.team:
+    if scope.is_personal:
         label = inventory.workspace.label(scope.declaration)
         # A host's own file in the home is no file of the project's, whatever tracks it.
         for desired, file in _written(plan):
-            if scope.root and desired.file.is_relative_to(scope.root):
+            if desired.file.is_relative_to(scope.base):
                 yield label, file
     elif loaded and plan.request.desired is None:
         for desired, file in _written(plan):
@@ -86,7 +86,7 @@ def _rendered(inventory: Inventory, plan: Plan) -> Iterator[tuple[str, Path]]:
 
 def _copied(inventory: Inventory, plan: Plan) -> Iterator[tuple[str, Path]]:
     """A copy with the bytes of an ignored file that the run has read, and of no other file."""
-    if not inventory.scope.is_shared or plan.request.desired is not None:
+    if not inventory.scope.is_committed or plan.request.desired is not None:
         return
     copies = {
         desired.value["content"]: file

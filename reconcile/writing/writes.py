@@ -7,10 +7,12 @@ from pathlib import Path
 from attrs import evolve
 
 from aletheia.providers.dialects import Files
+from aletheia.providers.scope_facts import ScopeFacts
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.steps import Step
 from aletheia.reconcile.reporting.shown_values import masked
+from aletheia.reconcile.scope import ProjectScope
 from aletheia.resources import masking
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, Lines
@@ -26,33 +28,43 @@ def of(
     project: str = "",
 ) -> Write:
     """`path` is the name that hosts use, and `ours` are the folders that Aletheia made."""
-    before, root = inventory.reader.snapshot(path), inventory.scope.root
+    before, scope = inventory.reader.snapshot(path), inventory.scope
     providers = partial(inventory.providers, inventory.known_hosts)
-    if project or (root and before.path.is_relative_to(root)):
-        return Write(before, raw)
-    if not root:
-        return _in_home(path, before, raw, [f for p in providers() for f in p.about(path)], ours)
+    if project:
+        return Write(before, raw, ProjectScope.file_mode)
+    if not scope.has_root:
+        about = [files for provider in providers() for files in provider.about(path)]
+        return _locked(scope, path, before, raw, about, ours)
+    if before.path.is_relative_to(scope.base):
+        return Write(before, raw, scope.file_mode)
     # A link out of the project may lead to a user's file, and the host locks that by its own name.
-    home = evolve(inventory.workspace, project=None)
+    home = inventory.workspace.of_user()
     for provider in providers():
         for files in provider.config_files():
             for name in provider.candidates(home, files):
                 if inventory.reader.real(name) == before.path:
-                    return evolve(_in_home(name, before, raw, [files], ours), backup="vault")
-    return Write(before, raw, lock_files=(before.path.parent,))
+                    write = _locked(home.scope, name, before, raw, [files], ours)
+                    return evolve(write, backup="vault")
+    return Write(before, raw, scope.file_mode, lock_files=(before.path.parent,))
 
 
-def _in_home(
-    path: Path, before: Snapshot, raw: bytes | None, about: list[Files], ours: Collection[Path]
+def _locked(
+    scope: ScopeFacts,
+    path: Path,
+    before: Snapshot,
+    raw: bytes | None,
+    about: list[Files],
+    ours: Collection[Path],
 ) -> Write:
+    """For a file outside any project, which a running host may write too."""
     # A backup must not get committed, or keep a folder of ours from going.
     beside = not (nearest_dot_git(before.path.parent) or set(ours) & set(before.path.parents))
     # A host may load every file in a folder of rules, and so the old text too.
-    beside = beside and not path.name.startswith("aletheia")
+    beside = beside and scope.is_in_home and not path.name.startswith("aletheia")
     return Write(
         before,
         raw,
-        mode=0o600,
+        mode=scope.file_mode,
         backup="beside" if beside else "vault",
         lock_folders=tuple({path.with_name(f"{path.name}.lock") for f in about if f.lock_folder}),
         # The flock on its folder keeps out runs that have another data folder.

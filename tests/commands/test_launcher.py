@@ -32,7 +32,7 @@ command = "notes-mcp"
 args = ["--key=${KEY}", "--", "$5 {env:X} {ask:KEY} {dollar}"]
 env = { NOTES_KEY = "${KEY}", MODE = "fast" }
 """
-WITH_SERVERS = [h for h in hosts.IDS if kinds.named("mcp").files(hosts.built_in(h))[1]]
+WITH_SERVERS = [h for h in hosts.IDS if kinds.named("mcp").files(hosts.built_in(h), "user")]
 
 
 @pytest.fixture(autouse=True)

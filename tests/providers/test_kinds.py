@@ -65,7 +65,9 @@ def test_parse_of_render_gives_the_entry_back(tmp_path, name, number, user):
 def round_trip(box, host, name, number, user):
     """False if the host does not take the entry."""
     kind, provider = kinds.named(name), hosts.built_in(host)
-    if not kinds.named("mcp" if name == "memory" else name).files(provider)[user]:
+    if not kinds.named("mcp" if name == "memory" else name).files(
+        provider, "user" if user else "project"
+    ):
         return False
     text = with_its_event(host, SAMPLES[name][number].replace("HOST", host))
     box.declare(host, text, user=user)

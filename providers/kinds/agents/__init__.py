@@ -95,7 +95,7 @@ class AgentKind(PromptKind[Agent]):
         return "acknowledge it at the next start, if it is a project's" if is_asked else ""
 
     def is_approved(self, workspace: Workspace, provider: Provider, found: Found) -> bool:
-        if not (workspace.project and provider.agents):
+        if not (workspace.scope.has_root and provider.agents):
             return True
         lists = provider.paths(workspace, [provider.agents.acknowledged_in])
         digest = hashlib.sha256(workspace.disk.snapshot(found.file).raw or b"").hexdigest()

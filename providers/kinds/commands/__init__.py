@@ -10,7 +10,7 @@ from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks, limiting, shell_lines
 from aletheia.providers.kinds.commands import as_skills, starting
-from aletheia.providers.kinds.kind import Found, Problem, Templates
+from aletheia.providers.kinds.kind import Found, Problem
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.host_copy import HostCopy
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
@@ -19,7 +19,8 @@ from aletheia.providers.kinds.prompts.prompt_kind import PromptKind
 from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.prompt_dialects import PORTABLE, Prompts
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import at_level
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.formats import shield
 from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile
@@ -75,13 +76,9 @@ class CommandKind(PromptKind[Prompt]):
                 copy.differences.insert(0, "gets it as a skill")
         as_skills.add(placer, name, entry, copies)
 
-    def files(self, provider: Provider) -> Templates:
-        project, user = super().files(provider)
+    def files(self, provider: Provider, level: str) -> tuple[str, ...]:
         skills = provider.skills if provider.commands and provider.commands.as_skill else ()
-        return (
-            (*(folder for folder in skills if not is_anchored(folder)), *project),
-            (*filter(is_anchored, skills), *user),
-        )
+        return at_level(level, skills) + super().files(provider, level)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         yield from super().discover(workspace, provider)

@@ -40,7 +40,7 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
     lacking = [h for h, f in placer.hosts.items() if f.dialect.as_skill and h not in copies]
     for host in filter(entry.is_for, lacking):
         if host not in views:
-            reason = f"has neither commands nor skills in {workspace.scope} scope"
+            reason = f"has neither commands nor skills in {workspace.scope.level} scope"
             state.skip("commands", name, entry, host, reason)
     audience = [views[host] for host in lacking if entry.is_for(host) and host in views]
     if not audience:

@@ -39,14 +39,14 @@ def muted(
         if not dialect.mute:
             variables.append(f"${dialect.root_variables[0]}")
             files.append(f'"{variables[-1]}/{file}"')
-        elif workspace.project:
+        elif workspace.scope.has_root:
             fields |= {key: _unless_found(key, mark, file, line) for key in dialect.mute}
         else:
             fields |= dialect.mute
     if not variables:
         return line, fields
     test = f'[ -z "{"".join(variables)}" ]'
-    if workspace.project:
+    if workspace.scope.has_root:
         test = f"! grep -qsF {shlex.quote(mark)} {' '.join(files)}"
     return f"{_UNLESS_CLAUDE}{test} || exit 0; {line}", fields
 

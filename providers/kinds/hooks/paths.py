@@ -70,14 +70,14 @@ def scripts(workspace: Workspace, hook: Hook) -> list[str]:
     programs = command_lines.started(hook.command)
     found = [word for word, _ in _words(hook.command) if word not in programs]
     found = [located(workspace, hook, word) for word in found]
-    is_known = (lambda w: "$" not in w) if workspace.project else os.path.isabs
+    is_known = (lambda w: "$" not in w) if workspace.scope.has_root else os.path.isabs
     return [w for w in found[:2] if is_known(w) and _SCRIPT.fullmatch(w.rpartition("/")[2])]
 
 
 def located(workspace: Workspace, hook: Hook, word: str) -> str:
     """A word of the command, with this machine's folders in place of their names."""
     folders = {
-        PROJECT: "." if workspace.project else PROJECT,
+        PROJECT: "." if workspace.scope.has_root else PROJECT,
         HOME: "~",
         "${dir:source}": str(references.source_folder(workspace, hook)),
     }
@@ -103,16 +103,16 @@ def _dotted(line: str) -> str:
 
 def offset(workspace: Workspace) -> str | None:
     """The project's path from the top of its repository, or None if it is in none."""
-    assert workspace.project is not None
-    if top := workspace.disk.repository_of(workspace.project):
-        return "/".join(workspace.project.parts[len(top.parts) :])
+    root = workspace.scope.base
+    if top := workspace.disk.repository_of(root):
+        return "/".join(root.parts[len(top.parts) :])
     # A damaged repository of its own gets the files that it will need once it is mended.
-    return "" if workspace.disk.exists(workspace.project / ".git") else None
+    return "" if workspace.disk.exists(root / ".git") else None
 
 
 def to_root(workspace: Workspace, dialect: Hooks) -> str:
     """The command that goes to the project's root, or "" if hooks start there."""
-    if dialect.root == "cwd" or not workspace.project:
+    if dialect.root == "cwd" or not workspace.scope.has_root:
         return ""
     if dialect.root == "variable":
         return f'cd "${dialect.root_variables[0]}"; '
@@ -126,7 +126,7 @@ def for_host(workspace: Workspace, dialect: Hooks, hook: Hook) -> str:
         line = portable(line, [CLAUDE_ROOT])
     line = anchored(workspace, hook, line)
     variable = next((f"${name}" for name in dialect.root_variables), "$(pwd)")
-    if not workspace.project:
+    if not workspace.scope.has_root:
         line = command_lines.shell_line(workspace, line, dialect.windows_shell)
         return spelled(workspace, hook, line, variable, dialect.windows_shell)
     found = relative(line)
@@ -145,14 +145,14 @@ def for_host(workspace: Workspace, dialect: Hooks, hook: Hook) -> str:
 
 def anchored(workspace: Workspace, hook: Hook, line: str) -> str:
     """With the shortest name for each folder, which is one that PowerShell can start too."""
-    if workspace.project and "${dir:source}" in line:
-        below = path_from(workspace.project, references.source_folder(workspace, hook))
+    if workspace.scope.has_root and "${dir:source}" in line:
+        below = path_from(workspace.scope.base, references.source_folder(workspace, hook))
         rest = "" if below == "." else "/" + below
         line = _with_folders(line, {"source": (PROJECT, rest)})
     line = re.sub(r"""^(["'])~/""", lambda found: f"{found[1]}{HOME}/", line)
     if line.startswith(f"{HOME}/"):
         return "~" + line.removeprefix(HOME)
-    return _dotted(portable(line, ())) if workspace.project and PROJECT in line else line
+    return _dotted(portable(line, ())) if workspace.scope.has_root and PROJECT in line else line
 
 
 def spelled(workspace: Workspace, hook: Hook, line: str, root: str, shell: str = "posix") -> str:
@@ -199,7 +199,7 @@ def _in_quotes(text: str, escape: str = "\\") -> str:
 
 def from_host(workspace: Workspace, dialect: Hooks, line: str) -> str:
     """The inverse of `for_host`, which also knows the spellings that people use."""
-    if not workspace.project:
+    if not workspace.scope.has_root:
         return portable(line, dialect.root_variables)
     start = to_root(workspace, dialect)
     rest = line.removeprefix(start)

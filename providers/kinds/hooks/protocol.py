@@ -35,7 +35,7 @@ def script(workspace: Workspace, hook: Hook) -> str:
 def for_posix(workspace: Workspace, dialect: Hooks, script: str, args: Sequence[str]) -> str:
     start = to_root(workspace, dialect)
     # A host that must ask git has the folder in which it was started in its variables.
-    variables = () if workspace.project and dialect.root == "git" else dialect.root_variables
+    variables = () if workspace.scope.has_root and dialect.root == "git" else dialect.root_variables
     if CLAUDE_ROOT not in variables:
         root = next((f"${name}" for name in variables), "$(pwd)")
         start += f'export {CLAUDE_ROOT}="{root}"; '
@@ -49,7 +49,7 @@ def for_powershell(workspace: Workspace, dialect: Hooks, script: str, args: Sequ
     """The script goes in a variable, since Windows PowerShell drops the quotes in an argument."""
     shell = "sh -c 'IFS=; eval $ALETHEIA_HOOK'"
     line = f"$env:ALETHEIA_HOOK = {command_lines.for_powershell(f'unset IFS; {script}')}; "
-    if workspace.project and dialect.root != "cwd":
+    if workspace.scope.has_root and dialect.root != "cwd":
         line += f"Set-Location -LiteralPath ({powershell_root(workspace, dialect)}); "
         line += f"$env:{CLAUDE_ROOT} = $PWD.Path; "
         dialect = evolve(dialect, root="cwd")

@@ -21,7 +21,9 @@ from aletheia.resources.whole_file import WholeFile
 
 def dialect_of(workspace: Workspace, provider: Provider) -> Hooks:
     if provider.hooks is None or not provider.hooks.files.of(workspace):
-        raise UnsupportedError(f"has no hooks that Aletheia can write in {workspace.scope} scope")
+        raise UnsupportedError(
+            f"has no hooks that Aletheia can write in {workspace.scope.level} scope"
+        )
     return provider.hooks
 
 
@@ -81,7 +83,7 @@ def _placed(
 
 def shell_fields(workspace: Workspace, dialect: Hooks) -> Table:
     """What a handler needs beside a command line that Aletheia has spelled for this machine."""
-    is_needed = workspace.machine.platform == "windows" and not workspace.project
+    is_needed = workspace.machine.platform == "windows" and not workspace.scope.is_portable
     return dialect.powershell if is_needed else {}
 
 

@@ -23,16 +23,16 @@ ISOLATED = "-IS"
 MISSING = "Cannot run aletheia.hooks. Install Python 3.9 or later, or Aletheia."
 #: Windows would first find the Store's stubs, which are slow to fail.
 _ON_WINDOWS = ("py", "python", "python3")
-_IN_HOME = "~/.agents/aletheia.hooks"
+#: From the base of a scope that has no root.
+_FILE = ".agents/aletheia.hooks"
 #: To `sh` this is a command that does nothing. For PowerShell it starts a comment.
 _ONLY_POSIX = "echo `# <#` >/dev/null; "
 _ONLY_POWERSHELL = " #> >$null; "
 
 
 def file(workspace: Workspace, dialect: Hooks) -> Path:
-    if workspace.project:
-        return workspace.project / dialect.runtime
-    return workspace.machine.path(_IN_HOME)
+    scope = workspace.scope
+    return scope.base / (dialect.runtime if scope.has_root else _FILE)
 
 
 def is_ours(line: str) -> bool:
@@ -86,13 +86,10 @@ class RuntimeStart:
 
     def _posix_file(self) -> str:
         workspace, dialect = self._workspace, self._dialect
-        if not workspace.project:
-            is_windows = workspace.machine.platform == "windows"
-            return (
-                command_lines.line(workspace, [str(self._file)], "posix")
-                if is_windows
-                else _IN_HOME
-            )
+        if not workspace.scope.has_root:
+            if workspace.scope.is_in_home and workspace.machine.platform != "windows":
+                return f"~/{_FILE}"
+            return command_lines.line(workspace, [str(self._file)], "posix")
         root = to_root(workspace, dialect).removeprefix('cd "').removesuffix('"; ')
         return f'"{root}/{dialect.runtime}"' if root else dialect.runtime
 
@@ -129,7 +126,7 @@ class RuntimeStart:
 
     def _powershell_file(self) -> str:
         workspace, dialect = self._workspace, self._dialect
-        if not workspace.project:
+        if not workspace.scope.has_root:
             return f"$f = {command_lines.for_powershell(str(self._file))}"
         if dialect.root == "cwd":
             return f"$f = '{dialect.runtime}'"
@@ -144,7 +141,9 @@ class RuntimeStart:
         workspace = self._workspace
         python, path = workspace.machine.python, str(self._file)
         line = command_lines.line(workspace, [python, ISOLATED, path, *self._args, *more], "cmd")
-        remedy = "Install Aletheia and run aletheia apply --global: this hook needs that."
+        remedy = (
+            f"Install Aletheia and run {workspace.scope.command('apply')}: this hook needs that."
+        )
         stop = f"(echo {remedy} 1>&2 & exit {2 if self._blocks else 0})"
         needed = (command_lines.line(workspace, [name], "cmd") for name in (python, path))
         return "".join(f"(if not exist {name} {stop}) & " for name in needed) + line

@@ -171,7 +171,7 @@ class Translation:
         if shell == "powershell":
             return powershell
         posix = protocol.for_posix(workspace, dialect, script, args)
-        if not workspace.project:
+        if not workspace.scope.is_portable:
             return posix
         if portable := starting.for_project(dialect, posix, powershell):
             self._own = portable[1] | self._own
@@ -201,7 +201,7 @@ class Translation:
         workspace, dialect = self._workspace, self._dialect
         if "command" in self._own:
             line = str(self._own["command"])
-            if workspace.project and dialect.root != "cwd" and paths.relative(line):
+            if workspace.scope.has_root and dialect.root != "cwd" and paths.relative(line):
                 self.differences.append(
                     f"{paths.ADRIFT}, until you remove `override.{self._provider.id}.command`"
                 )
@@ -210,7 +210,7 @@ class Translation:
         if line == self.hook.command and not line.lstrip('"').startswith("./"):
             return line
         is_cmd = workspace.machine.platform == "windows" and dialect.windows_name == "cmd.exe"
-        if is_cmd and workspace.project and "$" in line:
+        if is_cmd and workspace.scope.has_root and "$" in line:
             self.differences.append(
                 "uses cmd.exe on Windows, which cannot run the line that finds a project's script"
             )
@@ -218,7 +218,9 @@ class Translation:
         written = list(self._written(event))
         meant = paths.from_host(workspace, dialect, line)
         for other in () if line in written else written:
-            is_safe = dialect.root == "cwd" or not (workspace.project and paths.relative(other))
+            is_safe = dialect.root == "cwd" or not (
+                workspace.scope.has_root and paths.relative(other)
+            )
             if is_safe and paths.from_host(workspace, dialect, other) == meant:
                 if re.search(r"(?:^|\s)\$\{?\w+_PROJECT_DIR", other) and dialect.root != "cwd":
                     self.differences.append(
@@ -242,7 +244,7 @@ class Translation:
             yield dialect.oddities[self.hook.event]
         if dialect.remark:
             yield dialect.remark
-        if self._workspace.project and not dialect.loads_in_subfolders:
+        if self._workspace.scope.has_root and not dialect.loads_in_subfolders:
             yield paths.ROOT_ONLY
         elif (
             dialect.plugin

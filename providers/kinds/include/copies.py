@@ -46,7 +46,7 @@ def add(desired_state: DesiredState, sources: Iterable[Included]) -> None:
             value = WholeFile.value(raw, executable=bool(mode & stat.S_IXUSR))
             file = folder / path.relative_to(source.folder)
             copy = Desired("include", source.name, readers, file, WholeFile(()), value)
-            if not (workspace.project or source.commit) and workspace.is_ignored(path):
+            if not (workspace.scope.has_root or source.commit) and workspace.is_ignored(path):
                 copy = evolve(copy, is_private=not files.is_private(workspace, source))
             is_closed = not (source.commit or mode & (stat.S_IRGRP | stat.S_IROTH))
             desired_state.add(evolve(copy, mask=0o700) if is_closed else copy)
@@ -57,7 +57,7 @@ def _named(
 ) -> Iterator[str]:
     """The paths in the source that a resource names. "" stands for one that cannot be told."""
     workspace, is_run = desired_state.workspace, desired.kind in ("mcp", "hooks")
-    for host in desired.hosts if workspace.project and not is_run else ():
+    for host in desired.hosts if workspace.scope.has_root and not is_run else ():
         for entry in desired.entries:
             desired_state.differs(*entry, host, _ADRIFT)
     for spelled in found:

@@ -22,7 +22,7 @@ _HIDING = re.compile(
 
 
 def copies(workspace: Workspace) -> Path:
-    return (workspace.project or workspace.machine.path("~")) / COPIES
+    return workspace.scope.base / COPIES
 
 
 def copy_name(source: Included) -> str:
@@ -31,13 +31,16 @@ def copy_name(source: Included) -> str:
 
 
 def copy_in_command(workspace: Workspace, source: Included) -> str:
-    return f"${{dir:{'project' if workspace.project else 'home'}}}/{copy_name(source)}"
+    scope, name = workspace.scope, copy_name(source)
+    if scope.has_root:
+        return f"${{dir:project}}/{name}"
+    return f"${{dir:home}}/{name}" if scope.is_in_home else (scope.base / name).as_posix()
 
 
 def copy_in_text(workspace: Workspace, source: Included) -> str:
     """For a text in which no host fills in a folder."""
     name = copy_name(source)
-    return name if workspace.project else (workspace.machine.path("~") / name).as_posix()
+    return name if workspace.scope.has_root else (workspace.scope.base / name).as_posix()
 
 
 def label(workspace: Workspace, source: Included, path: Path) -> str:
@@ -68,7 +71,7 @@ def is_private(workspace: Workspace, source: Included) -> bool:
 def is_left_out(workspace: Workspace, source: Included, path: Path) -> bool:
     """A clone lacks what git ignores in a folder, so a team's declaration does without it too."""
     return (
-        workspace.is_shared
+        workspace.scope.is_committed
         and not source.commit
         and workspace.disk.stays_within(path, [source.root])
         and path != source.root

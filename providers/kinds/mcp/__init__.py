@@ -89,7 +89,7 @@ class Servers(Kind[Server]):
         return frozenset(top.items() - {("/name", digest(name))})
 
     def approval(self, workspace: Workspace, provider: Provider) -> str:
-        return provider.mcp.approval if provider.mcp and workspace.project else ""
+        return provider.mcp.approval if provider.mcp and workspace.scope.has_root else ""
 
     def resembles(self, entry: Server, digests: Collection[str]) -> bool:
         spellings = entry.command or entry.url, [entry.command, *entry.args]

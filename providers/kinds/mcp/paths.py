@@ -15,7 +15,8 @@ from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.dialects import Mcp
 from aletheia.providers.kinds.mcp import shell
 from aletheia.providers.references import NamedFolder, Reference
-from aletheia.providers.workspace import Workspace, is_anchored, path_from
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources.values import Table
 
 PROJECT, HOME = str(NamedFolder("project")), str(NamedFolder("home"))
@@ -74,11 +75,11 @@ def portable(workspace: Workspace, server: Server) -> Server:
         return HOME + text[1:] if text.startswith("~/") and text in local else text
 
     def folder(reference: Reference) -> str:
-        if reference == NamedFolder("source") and workspace.project:
-            return from_root(path_from(workspace.project, source))
+        if reference == NamedFolder("source") and workspace.scope.has_root:
+            return from_root(path_from(workspace.scope.base, source))
         if reference == NamedFolder("source"):
             return str(source)
-        if reference == NamedFolder("home") and not workspace.project:
+        if reference == NamedFolder("home") and workspace.scope.is_in_home:
             return str(workspace.machine.path("~"))
         return str(reference)
 
@@ -90,9 +91,9 @@ def portable(workspace: Workspace, server: Server) -> Server:
 
     cwd = HOME if server.cwd == "~" else server.cwd
     if is_relative(cwd):
-        cwd = from_root(cwd) if workspace.project else os.path.normpath(source / cwd)
+        cwd = from_root(cwd) if workspace.scope.has_root else os.path.normpath(source / cwd)
     server = _mapped(evolve(server, cwd=cwd), explicit)
-    if not workspace.project:
+    if not workspace.scope.has_root:
         server = evolve(server, args=tuple(map(beside, server.args)))
         if server.command.startswith(_DOTS):
             server = evolve(server, command=os.path.normpath(source / server.command))
@@ -102,7 +103,7 @@ def portable(workspace: Workspace, server: Server) -> Server:
 def located(workspace: Workspace, server: Server) -> Server:
     """The server with this machine's own paths, for `doctor`."""
     server = portable(workspace, server)
-    relative = relative_words([server.command, *server.args]) if workspace.project else []
+    relative = relative_words([server.command, *server.args]) if workspace.scope.has_root else []
     folders = {PROJECT: workspace.project or workspace.source, HOME: workspace.machine.home}
     server = _mapped(server, lambda text: from_root(text) if text in relative else text)
     return _mapped(
@@ -121,7 +122,7 @@ def anchored(
     as_written = is_given(mcp, override)
     server = portable(workspace, _without(mcp, server, override))
     known, words = tuple(mcp.folders), [server.command, *server.args]
-    relative = relative_words(words) if workspace.project else []
+    relative = relative_words(words) if workspace.scope.has_root else []
 
     def fits(candidate: Server) -> bool:
         is_spelled = not any(shell.has_folder(text, known) for text in _texts(candidate))
@@ -137,7 +138,7 @@ def anchored(
     is_adrift = relative and full is server and mcp.starts_in == "anywhere" and is_posix
     if fits(full) and (as_written or not is_adrift):
         return full
-    may_count_from_root = workspace.project and (as_written or mcp.starts_in != "anywhere")
+    may_count_from_root = workspace.scope.has_root and (as_written or mcp.starts_in != "anywhere")
     if may_count_from_root and (plain := _from_cwd(server, relative)) and fits(plain):
         return plain
     if as_written:
@@ -184,7 +185,7 @@ def _from_cwd(server: Server, relative: list[str]) -> Server | None:
 def _start(workspace: Workspace, mcp: Mcp, file: Path, server: Server) -> str:
     """The part of the script that leads to the project's root, if it has to go there."""
     needs_root = "project" not in mcp.folders and any(PROJECT in text for text in _texts(server))
-    if workspace.project:
+    if workspace.scope.has_root:
         is_relative = relative_words([server.command, *server.args])
         climbs = mcp.starts_in == "anywhere" and (needs_root or is_relative)
         return shell.to_root(workspace.label(file)) if climbs else ""
@@ -215,7 +216,7 @@ def limits(
         yield "starts it through `sh`, so on Windows that must be on PATH"
     elif on_windows and "HOME" in mcp.folders.get("home", "") and "HOME" in str(native):
         yield "finds the home folder by HOME, so on Windows that must be set"
-    if not workspace.project:
+    if not workspace.scope.has_root:
         return
     cwd = native.get(mcp.cwd)
     is_loose = relative_words(words) or (isinstance(cwd, str) and is_relative(cwd))

@@ -65,7 +65,7 @@ class _Reader:
             mcp.wraps_shims
             and words[:2] == ["cmd", "/c"]
             and words[2:]
-            and not self._workspace.project
+            and not self._workspace.scope.is_portable
         ):
             words = words[2 * (self._workspace.machine.platform == "windows") :]
         env = self._texts(mcp.env) | {key: f"${{{key}}}" for key in self._names(mcp.forward_env)}
@@ -90,7 +90,7 @@ class _Reader:
     def _from_root(self, server: Server) -> Server:
         """A host counts a relative path from the server's folder, and a declaration does not."""
         relative = paths.relative_words([server.command, *server.args])
-        if not self._workspace.project and (paths.is_relative(server.cwd) or not server.cwd):
+        if not self._workspace.scope.has_root and (paths.is_relative(server.cwd) or not server.cwd):
             if server.cwd or server.command in relative:
                 self.lost.append("its paths depend on where the host is started")
             return server
@@ -114,7 +114,7 @@ class _Reader:
             )
 
         cwd = short(server.cwd)
-        if self._workspace.project:
+        if self._workspace.scope.has_root:
             cwd = "." if cwd == paths.PROJECT else cwd.removeprefix(paths.PROJECT + "/")
         args = tuple(map(short, server.args))
         return evolve(server, command=short(server.command), args=args, cwd=cwd)
@@ -165,7 +165,7 @@ class _Reader:
         def ours(found: re.Match[str]) -> str:
             name, colon, default = (found.group(found.lastindex or 0)).partition(":-")
             folder = render.FOLDER_VARIABLES.get(name)
-            if name == "HOME" and self._workspace.project and "home" in mcp.folders:
+            if name == "HOME" and not self._workspace.scope.is_in_home and "home" in mcp.folders:
                 folder = "home"
             if found.lastgroup == "own" or (colon and not (mcp.defaults or folder)):
                 own.append(name)

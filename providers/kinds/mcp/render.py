@@ -39,7 +39,7 @@ def place(workspace: Workspace, provider: Provider, name: str) -> Path | None:
 
 def dialect(workspace: Workspace, mcp: Mcp, file: Path) -> Mcp:
     """The dialect in one file. Several hosts read `.mcp.json`, and Claude Code ignores a `cwd`."""
-    if workspace.project and not mcp.expands_in_project:
+    if workspace.scope.has_root and not mcp.expands_in_project:
         return evolve(mcp, reference=None, folders={})
     return evolve(mcp, cwd="") if mcp.cwd and workspace.label(file) == ".mcp.json" else mcp
 
@@ -50,7 +50,7 @@ def render(
     workspace, declared = desired_state.workspace, server
     file = place(workspace, provider, name)
     if provider.mcp is None or file is None:
-        raise UnsupportedError(f"has no MCP servers in {workspace.scope} scope")
+        raise UnsupportedError(f"has no MCP servers in {workspace.scope.level} scope")
     mcp = dialect(workspace, provider.mcp, file)
     if not re.fullmatch(mcp.names, name):
         raise UnsupportedError(f"takes only server names that match {mcp.names}")
@@ -60,7 +60,7 @@ def render(
     if not server.included and command_lines.is_missing(workspace, program):
         desired_state.warn(provider.id, f"mcp.{name} starts a program that does not exist.")
     server = paths.anchored(workspace, mcp, file, name, server, override)
-    if not workspace.project:  # a project's files must work without Aletheia
+    if workspace.scope.is_in_home:  # nobody else has this user's Aletheia and secrets
         from aletheia.providers.kinds.mcp.launching import launched
 
         server = launched(desired_state, provider, name, server, file)
@@ -160,7 +160,7 @@ def _stdio(workspace: Workspace, mcp: Mcp, server: Server) -> Table:
     launch = _launch(workspace, mcp, server)
     if server.cwd:
         launch[mcp.cwd] = _spell(mcp, server.cwd, "command")
-    inherits = workspace.project and not mcp.expands_in_project
+    inherits = workspace.scope.has_root and not mcp.expands_in_project
     same = [key for key, text in server.env.items() if text == f"${{{key}}}"]
     forwarded = same if mcp.forward_env else []
     unwritten = same if inherits else forwarded

@@ -32,7 +32,7 @@ def as_text(workspace: Workspace, mcp: Mcp, file: Path, name: str, declared: Ser
     A new server is skipped instead, and one of the user's own has the launcher.
     """
     found = list(unexpanded(mcp, declared))
-    if not (found and mcp.reference and workspace.project):
+    if not (found and mcp.reference and not workspace.scope.is_in_home):
         return []
     if not workspace.holds(file, mcp.resource((*mcp.key, name))):
         return []

@@ -33,7 +33,7 @@ class MemoryKind(Kind[MemorySetup]):
     def check(self, name: str, entry: MemorySetup, workspace: Workspace) -> Iterator[Problem]:
         if entry.override:
             yield ("override",), "does not go with `memory`", "Remove it."
-        if entry.team and not workspace.project:
+        if entry.team and not workspace.scope.has_root:
             yield ("team",), "is for projects", "Move it to a project's aletheia.toml."
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, MemorySetup]) -> None:

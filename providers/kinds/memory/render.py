@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook, MemorySetup, Server
@@ -42,7 +41,7 @@ def _flags(workspace: Workspace, memory: MemorySetup) -> list[str]:
     if memory.team:
         return ["--team"]
     # A host that is started from the desktop does not have the shell's variables.
-    moved = workspace.machine.env.get("ALETHEIA_DATA_DIR") and not workspace.project
+    moved = workspace.machine.env.get("ALETHEIA_DATA_DIR") and workspace.scope.is_in_home
     return ["--data-dir", str(workspace.machine.data_folder)] if moved else []
 
 
@@ -92,7 +91,7 @@ def _runs_too(workspace: Workspace, guest: Provider, owner: Provider) -> bool:
 def _add_team_files(desired_state: DesiredState, chosen: list[Provider]) -> None:
     workspace, hosts = desired_state.workspace, tuple(provider.id for provider in chosen)
     for name, lines in IGNORED.items():
-        file = Path(workspace.project or "", name)
+        file = workspace.scope.base / name
         desired_state.add(Desired("memory", "ignored", hosts, file, IgnoreBlock(()), lines))
     text = workspace.disk.package_data("providers/kinds/memory/team_skill.md")
     skill = LoadedSkill(path="", folder=None, files={"SKILL.md": WholeFile.value(text)})

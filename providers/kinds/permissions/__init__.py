@@ -9,7 +9,7 @@ from attrs import evolve
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
+from aletheia.providers.kinds.kind import Found, Kind, Problem
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.kinds.permissions.form import Form
 from aletheia.providers.kinds.permissions.secrets import has_secret
@@ -38,8 +38,8 @@ class PermissionKind(Kind[Permission]):
         if not (any(meaning.clauses(entry)) or any(entry.override.values())):
             yield (), "names nothing", f"Give it one of {', '.join(meaning.SUBJECTS)}."
 
-    def fallback_files(self, provider: Provider) -> Templates:
-        return kinds.named("hooks").files(provider) if provider.permissions.guarded else ((), ())
+    def fallback_files(self, provider: Provider, level: str) -> tuple[str, ...]:
+        return kinds.named("hooks").files(provider, level) if provider.permissions.guarded else ()
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Permission]) -> None:
         from aletheia.providers.kinds.permissions.render import HostPermissions

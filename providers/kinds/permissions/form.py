@@ -102,7 +102,9 @@ class Form:
     def file(self) -> Path:
         file = self.dialect.files and self.provider.file(self.workspace, self.dialect.files)
         if not file:
-            raise UnsupportedError(f"has no file for permissions in {self.workspace.scope} scope")
+            raise UnsupportedError(
+                f"has no file for permissions in {self.workspace.scope.level} scope"
+            )
         return file
 
     def sources(self) -> list[Path]:
@@ -146,7 +148,7 @@ class Form:
 
     def spell(self, clause: Clause) -> Spelling:
         """Raises `UnsupportedError` if no rule says it without letting more through."""
-        raise UnsupportedError(f"has no file for permissions in {self.workspace.scope} scope")
+        raise UnsupportedError(f"has no file for permissions in {self.workspace.scope.level} scope")
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         """The rule for an item of `override.HOST.rules`, or None if the host would not take it."""

@@ -37,7 +37,7 @@ def render(
     assert hooks is not None
     # What is left after this means the same between single quotes in every shell.
     rules = [f"{c.subject}={quote(c.text, safe=' /*?:@=+,')}" for c in clauses]
-    is_root_only = workspace.project and not hooks.loads_in_subfolders
+    is_root_only = workspace.scope.has_root and not hooks.loads_in_subfolders
     for remark in filter(None, [hooks.remark, ROOT_ONLY if is_root_only else ""]):
         desired_state.differs("permissions", name, provider.id, remark)
     for event in handlers.events(hooks, Hook(event="before_tool", command="")):
@@ -46,7 +46,7 @@ def render(
         fields = {"event": event} | handlers.shell_fields(workspace, hooks)
         lines = {"posix": start.for_posix, "powershell": start.for_powershell, "cmd": start.for_cmd}
         line = lines[command_lines.shell_of(workspace, hooks.windows_shell)]()
-        if workspace.project:
+        if workspace.scope.is_portable:
             if portable := starting.for_project(hooks, line, start.for_powershell()):
                 line, fields = portable[0], fields | portable[1]
             elif workspace.machine.platform == "windows":

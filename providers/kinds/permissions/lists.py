@@ -87,10 +87,15 @@ class ListForm(Form):
         spellings = self.dialect.spellings
         return spellings.get(f"{effect} {sort}", ()) + spellings.get(sort, ())
 
+    @property
+    def _root(self) -> str:
+        dialect = self.dialect
+        return dialect.root_in_project if self.workspace.scope.has_root else dialect.root_elsewhere
+
     def _rooted(self, effect: Effect, glob: str) -> str:
         if glob.startswith(("~/", "**")):
             return glob
-        root = self.dialect.roots[not self.workspace.project]
+        root = self._root
         if effect == "allow" and self.dialect.names_float and root != "/" and "/" not in glob:
             raise UnsupportedError(WIDER)
         return root + glob
@@ -139,7 +144,7 @@ class ListForm(Form):
     def _unrooted(self, glob: str) -> str:
         if glob.startswith("./"):
             return glob[2:]
-        if glob.startswith("/") and self.dialect.roots[not self.workspace.project] == "/":
+        if glob.startswith("/") and self._root == "/":
             return glob[1:]
         floats = self.dialect.names_float and "/" not in glob and glob != "**"
         return f"**/{glob}" if floats else glob

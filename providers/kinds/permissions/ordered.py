@@ -131,7 +131,7 @@ class OrderedForm(Form):
         files = self._merged[: self._position(self.file)]
         found = [list(self.read(file, self.workspace.data(file, "json"))) for file in files]
         if self.workspace.label(self.file) == self.provider.personal.settings:
-            home = evolve(self.workspace, project=None)  # no other machine reads this file
+            home = self.workspace.of_user()  # no other machine reads this file
             files = self.provider.in_scope(home, self.dialect.merged)
             found += (list(self.read(file, home.data(file, "json"))) for file in files)
         return found
@@ -180,7 +180,7 @@ class OrderedForm(Form):
 
     @cached_property
     def _offset(self) -> str | None:
-        return offset(self.workspace) if self.workspace.project else ""
+        return offset(self.workspace) if self.workspace.scope.has_root else ""
 
     @cached_property
     def _files(self) -> dict[Resource, Path]:
@@ -196,7 +196,9 @@ class OrderedForm(Form):
         if keys[1:] and keys[0] in _TOOLS.values():
             data, tool = self.workspace.data(self.file, "json"), keys[0]
             plain, apart = (lookup(data, (*self.dialect.key, tool + end)) for end in ("", "*"))
-            has_word = self.workspace.project or isinstance(plain, str) or tool in self._defaults
+            has_word = (
+                self.workspace.scope.has_root or isinstance(plain, str) or tool in self._defaults
+            )
             is_apart = isinstance(apart, dict) or (has_word and not isinstance(plain, dict))
             options.insert(int(not is_apart), (f"{tool}*", keys[1]))
         rules = [self._rule(self.file, effect, option) for option in options]

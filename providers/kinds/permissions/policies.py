@@ -62,9 +62,9 @@ class PolicyForm(Form):
         return [rule for form in own for rule in form.named_by(listed)]
 
     def named_by(self, listed: Sequence[str]) -> Iterator[NativeRule]:
-        is_default = not (listed or self.workspace.project)
+        is_default = self.workspace.scope.is_in_home and not listed
         is_named = self._is_listed(self.file.parent, listed)
-        if _USER_FOLDER in listed and not self.workspace.project:
+        if _USER_FOLDER in listed and self.workspace.scope.is_in_home:
             is_named = True  # even if a variable has moved the folder
         files = {f for f in self.sources() if is_default or is_named or self._is_listed(f, listed)}
         return (rule for rule in self.present if rule.file in files)
@@ -103,9 +103,8 @@ class PolicyForm(Form):
 
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
         listed = self._listed()[1]
-        is_read = self._is_listed(self.file.parent, listed) or not (
-            self.workspace.project or listed
-        )
+        is_default = self.workspace.scope.is_in_home and not listed
+        is_read = is_default or self._is_listed(self.file.parent, listed)
         for claim in claims:
             name, rule = claim.name, claim.rule
             if not (is_read or rule.file == self.file or self._is_listed(rule.file, listed)):
@@ -138,7 +137,7 @@ class PolicyForm(Form):
         # Naming the folder would also switch on the files in it that were off.
         is_alone = set(self.sources()) <= {self.file} and file not in listed
         ours = [folder if is_alone or folder in listed else file]
-        if not self.workspace.project:
+        if not self.workspace.scope.has_root:
             return [file] if listed and not self._is_listed(self.file.parent, listed) else []
         if folder not in listed and self._is_listed(self.file.parent, listed):
             return []

@@ -80,7 +80,7 @@ class HostPermissions:
             if ours.effect == "deny" and not (is_meant or self.form.is_users(ours)):
                 found.append(one)
         is_personal = workspace.label(self.form.file) == self.provider.personal.settings
-        if is_personal or not (found and workspace.project):
+        if is_personal or not (found and workspace.scope.has_root):
             return found
         # The team's files must be the same on a machine that lacks one person's.
         private = workspace.ignored({one.rule.file for one in found})
@@ -115,7 +115,7 @@ class HostPermissions:
             return
         for why, lost in left.items():
             self._differs(name, f"{why}, so it does not get {_listed(lost)}", warn=True)
-        remarks, scope = self.provider.permissions.remarks, self.desired_state.workspace.scope
+        remarks, scope = self.provider.permissions.remarks, self.desired_state.workspace.scope.level
         for key in (entry.effect, f"{scope} {entry.effect}"):
             if said and key in remarks:
                 self._differs(name, remarks[key])

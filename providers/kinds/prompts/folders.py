@@ -11,7 +11,8 @@ from attrs import frozen
 from aletheia.providers import hosts
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace
 
 #: The host whose dialect a file is in if nothing points to another.
 DEFAULT = "claude-code"

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.kinds import checks, limiting
-from aletheia.providers.kinds.kind import Found, Problem, Templates
+from aletheia.providers.kinds.kind import Found, Problem
 from aletheia.providers.kinds.prompts import folders, loading, meaning
 from aletheia.providers.kinds.prompts.folders import Folders
 from aletheia.providers.kinds.prompts.host_copy import CopyMaker, HostCopy, P
@@ -19,7 +19,8 @@ from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.prompt_dialects import Syntax
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import at_level
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import prose
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats.prompt_file import TEXT_KEYS, PromptFile
@@ -69,9 +70,9 @@ class PromptKind(CopyMaker[P]):
 
     # From an entry to a host's files
 
-    def files(self, provider: Provider) -> Templates:
+    def files(self, provider: Provider, level: str) -> tuple[str, ...]:
         own = dialect.folders if (dialect := self.dialect(provider)) else ()
-        return tuple(f for f in own if not is_anchored(f)), tuple(filter(is_anchored, own))
+        return at_level(level, own)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, P]) -> None:
         placer = Placer(self, desired_state)
@@ -133,7 +134,7 @@ class PromptKind(CopyMaker[P]):
         return isinstance(resource, WholeFile)
 
     def may_lead_to(self, workspace: Workspace, providers: Iterable[Provider], real: Path) -> bool:
-        places = (p.in_scope(workspace, self.files(p)[not workspace.project]) for p in providers)
+        places = (p.paths(workspace, self.files(p, workspace.scope.level)) for p in providers)
         known = {workspace.disk.real(folder) for found in places for folder in found}
         return not (known - {workspace.project}).isdisjoint(real.parents)
 

@@ -151,7 +151,7 @@ class Placer:
         if dialect.as_skill:
             return None
         if not reader.own:
-            raise UnsupportedError(f"has no {self.kind.name} in {self.workspace.scope} scope")
+            raise UnsupportedError(f"has no {self.kind.name} in {self.workspace.scope.level} scope")
         file = self._sheltered(entry, host, first[0].stem if first else stem, barred)
         return evolve(own, file=file, content=self.finished(own.content, entry, host))
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from aletheia.providers.declarations import Declaration, Rule
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
-from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
+from aletheia.providers.kinds.kind import Found, Kind, Problem
 from aletheia.providers.kinds.rules import discovery, loading, render
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
 
 
@@ -40,13 +41,9 @@ class RuleKind(Kind[Rule]):
     def load(self, entry: Rule, source: Source | None) -> Rule:
         return loading.load(entry, source)
 
-    def files(self, provider: Provider) -> Templates:
-        rules = provider.rules
-        project, user = (rules.project, rules.user) if rules else (None, None)
-        return (
-            project.places + project.scoped if project else (),
-            user.places + user.scoped if user else (),
-        )
+    def files(self, provider: Provider, level: str) -> tuple[str, ...]:
+        spec = provider.rules.at(level) if provider.rules else None
+        return spec.places + spec.scoped if spec else ()
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Rule]) -> None:
         rules = {name: loading.loaded(rule) for name, rule in entries.items() if rule.enabled}
@@ -60,7 +57,7 @@ class RuleKind(Kind[Rule]):
         is_listing = listing and path in provider.candidates(workspace, listing.files)
         specs = provider.instructions(workspace), provider.rules and provider.rules.folder
         others = [t for spec in specs if spec for t in (*spec.places, spec.spare) if t]
-        is_other = workspace.project and any(path.match(t.removesuffix("?")) for t in others)
+        is_other = workspace.scope.has_root and any(path.match(t.removesuffix("?")) for t in others)
         return bool(is_listing or is_other) or super().may_be_in(workspace, provider, path)
 
     def may_be(self, provider: Provider, resource: Resource) -> bool:
@@ -70,7 +67,7 @@ class RuleKind(Kind[Rule]):
 
 def _folder_problems(entry: Rule, workspace: Workspace) -> Iterator[Problem]:
     parts = entry.dir.replace("\\", "/").split("/")
-    if not workspace.project:
+    if not workspace.scope.has_root:
         yield ("dir",), "goes only with a project's rule", "Use `globs` instead."
     elif entry.globs:
         yield ("dir",), "does not go with `globs`", "Put the folder into the globs, as api/**/*.py."

@@ -38,7 +38,7 @@ def discover(workspace: Workspace, provider: Provider) -> Iterator[Found]:
 
 def _files(workspace: Workspace, provider: Provider) -> Iterator[Path]:
     """Those that it loads by their names. What they import is a part of them."""
-    nests = workspace.project and provider.rules and provider.rules.folder
+    nests = workspace.scope.has_root and provider.rules and provider.rules.folder
     for folder in ("", *(_folders(workspace) if nests else ())):
         files = InstructionFiles(workspace, [provider], folder)
         present = files.existing.present | files.existing.current
@@ -92,14 +92,14 @@ def _name(workspace: Workspace, path: Path) -> str:
     stem = re.sub(r"(\.instructions)?\.mdc?$", "", path.name)
     words = Path(folder_of(workspace, path)).name if path.name in NESTED else ""
     words = words or stem
-    if not workspace.project and path.name in NESTED:
+    if not workspace.scope.has_root and path.name in NESTED:
         words = path.parent.name
     return "-".join(re.findall(r"[a-z0-9_]+", words.lower()))[:50] or "rule"
 
 
 def folder_of(workspace: Workspace, path: Path) -> str:
     """The `dir` of a rule whose file this is."""
-    folders = workspace.label(path).split("/")[:-1] if workspace.project else []
+    folders = workspace.label(path).split("/")[:-1] if workspace.scope.has_root else []
     for depth, name in enumerate(folders):
         above = "/".join(folders[:depth])
         if name.startswith(".") and host_files.dialect_of(workspace, path, above):

@@ -15,7 +15,8 @@ from aletheia.providers.kinds.rules.discovery import NESTED, folder_of
 from aletheia.providers.kinds.rules.rule_text import SCOPE
 from aletheia.providers.kinds.tables import as_table, unused
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored, path_from
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table, Value
 from aletheia.resources.whole_file import WholeFile
@@ -26,11 +27,12 @@ class RuleImporter(Importer[Rule]):
         """A file of the user's is declared where it lies."""
         file, folder = found[0].file, folder_of(workspace, found[0].file)
         if isinstance(found[0].resource, WholeFile):
-            is_beside = workspace.project and workspace.source != workspace.project
+            is_beside = workspace.scope.has_root and workspace.source != workspace.project
             spelled = path_from(workspace.source, file) if is_beside else workspace.label(file)
             # A leading `~` or `$` of a name in the project is no reference.
             file_key, dir_key = (
-                "./" * bool(workspace.project and is_anchored(p)) + p for p in (spelled, folder)
+                "./" * bool(workspace.scope.has_root and is_anchored(p)) + p
+                for p in (spelled, folder)
             )
             return Rule(file=file_key, dir=dir_key)
         return evolve(_of_block(provider, found[0].value), dir=folder)

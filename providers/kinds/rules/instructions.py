@@ -61,7 +61,7 @@ class InstructionFiles:
     def _spare(self, provider: Provider, spec: Instructions) -> Path | None:
         """Not if it would hide or replace text of the user's, or if clones would lack it."""
         usual, spare = self._files(provider, (spec.places[0], spec.spare))
-        ignored = self._workspace.peek(Path(self._workspace.project or "", ".gitignore"))
+        ignored = self._workspace.peek(self._workspace.scope.base / ".gitignore")
         if spare.name in ignored or not self.existing.present.isdisjoint((usual, spare)):
             return None
         self.offered_by[spare] = provider

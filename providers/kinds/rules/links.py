@@ -66,7 +66,7 @@ def _references(
 
 def _is_in_clones(workspace: Workspace, rule: LoadedRule, file: Path) -> bool:
     """A copy must read the same on every machine, unless the rule itself is only on this one."""
-    if not (workspace.is_shared and workspace.is_ignored(file)):
+    if not (workspace.scope.is_committed and workspace.is_ignored(file)):
         return True
     return workspace.is_ignored(rule.path or workspace.source / "aletheia.toml")
 

@@ -99,7 +99,7 @@ class _Rendering:
                 if provider.instructions(self._workspace):
                     yield host
                 else:
-                    reason = f"has no rules file in {self._workspace.scope} scope"
+                    reason = f"has no rules file in {self._workspace.scope.level} scope"
                     self._desired_state.skip("rules", name, rule, host, reason)
 
     def _copied(self, name: str) -> set[str]:
@@ -166,6 +166,6 @@ def _list_file(desired_state: DesiredState, provider: Provider, name: str, path:
     """Some hosts read a file only if their settings name it."""
     workspace, listing = desired_state.workspace, provider.rules and provider.rules.listed_in
     if listing and (config := provider.file(workspace, listing.files)):
-        item = workspace.label(path) if workspace.project else str(path)
+        item = workspace.label(path) if workspace.scope.has_root else str(path)
         resource = listing.member.of(listing.key, item)
         desired_state.add(Desired("rules", name, (provider.id,), config, resource, item))

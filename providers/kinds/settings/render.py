@@ -23,7 +23,7 @@ def resources(
     workspace, dialect = desired_state.workspace, provider.settings
     file = provider.file(workspace, dialect.files) if dialect else None
     if dialect is None or file is None:
-        cause = f"{name} has no settings file in {workspace.scope} scope"
+        cause = f"{name} has no settings file in {workspace.scope.level} scope"
         raise EntryError(("settings", name), "unsupported", cause, "Remove this table.")
     others = [desired for desired in desired_state if desired.file == file]
     for path, value in flatten(entry).items() if entry else ():

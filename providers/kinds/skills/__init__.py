@@ -6,11 +6,12 @@ from pathlib import Path
 from aletheia.providers.declarations import Skill
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks, limiting
-from aletheia.providers.kinds.kind import Found, Kind, Problem, Templates
+from aletheia.providers.kinds.kind import Found, Kind, Problem
 from aletheia.providers.kinds.skills import loading, render
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import at_level
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.whole_file import WholeFile
@@ -40,9 +41,8 @@ class SkillKind(Kind[Skill]):
             raise AletheiaError("invalid", "the path is empty", "Name the skill's folder.")
         return loading.load(entry, source)
 
-    def files(self, provider: Provider) -> Templates:
-        user = tuple(filter(is_anchored, provider.skills))
-        return tuple(folder for folder in provider.skills if folder not in user), user
+    def files(self, provider: Provider, level: str) -> tuple[str, ...]:
+        return at_level(level, provider.skills)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Skill]) -> None:
         for name, skill in entries.items():

@@ -42,7 +42,7 @@ def is_off_elsewhere(state: DesiredState, host: str, name: str) -> bool:
         for off in switches.off(workspace, other, "skills")
         if off.covers(name) and workspace.label(off.file) != other.personal.settings
     }
-    if files and workspace.project:
+    if files and workspace.scope.has_root:
         files -= set(workspace.ignored(files))
     return bool(files)
 

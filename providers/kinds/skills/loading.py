@@ -46,8 +46,8 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
     files, size, masks = {}, 0, {folder: _mask(disk.mode(folder))}
     workspace = source.workspace
     # No clone has what git ignores. A personal skill and its copies stay out of git as a whole.
-    minds_git = (workspace.is_shared or not workspace.project) and _is_in_git(source)
-    leaves_out = minds_git and workspace.is_shared
+    minds_git = not workspace.scope.is_personal and _is_in_git(source)
+    leaves_out = minds_git and workspace.scope.is_committed
     for count, path in enumerate(_walk(source, folder, (), leaves_out=leaves_out)):
         name, mode = path.relative_to(folder).as_posix(), disk.mode(path)
         masks[path] = masks[path.parent] & _mask(mode)

@@ -77,7 +77,7 @@ def _not_ignored(draft: PullDraft, main: Copy, paths: list[Path]) -> list[Path]:
     """Without what git ignores in the copy or would in the source, unless it ignores them whole."""
     workspace, top = draft.workspace, main.desired.file.parent
     source = draft.loaded("skills")[main.entry[1]].folder
-    if not (workspace.is_shared and source and paths):
+    if not (workspace.scope.is_committed and source and paths):
         return paths
     if "SKILL.md" not in workspace.ignored_in(top):
         paths = [path for path in paths if path.name not in workspace.ignored_in(path.parent)]

@@ -30,7 +30,7 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
             views.append(HostView(host, places, dict.fromkeys(places, ())))
         elif skill.is_for(host):
             desired_state.skip(
-                "skills", name, skill, host, f"has no skills in {workspace.scope} scope"
+                "skills", name, skill, host, f"has no skills in {workspace.scope.level} scope"
             )
     wanting = [view for view in views if skill.is_for(view.host)]
     _check_versions(name, skill, wanting)

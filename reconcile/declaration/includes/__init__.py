@@ -14,7 +14,7 @@ from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.include import files
 from aletheia.providers.kinds.kind import Problem
 from aletheia.providers.origins import Included, Layer
-from aletheia.providers.workspace import is_anchored
+from aletheia.providers.scope_facts import is_anchored
 from aletheia.reconcile.declaration.conditions import Conditions
 from aletheia.reconcile.declaration.includes import reading
 from aletheia.reconcile.declaration.includes.pins import Pins

@@ -74,7 +74,7 @@ class Pins:
         if any(not pin.git.startswith("file://") for pin in above):
             cause = "a source that was fetched names a repository on this machine"
             raise AletheiaError("outside-source", cause, "Change that in the source.")
-        if self._scope.root and not self._scope.allow_outside:
+        if self._scope.is_confined:
             remedy = "If you trust this project and mean that, run again with --allow-outside."
             cause = "a file:// address leads outside the project's files"
             raise AletheiaError("outside-project", cause, remedy)
@@ -101,7 +101,7 @@ class Pins:
         return any(is_under(name, named) for named in self._pinning.update or ())
 
     def _update(self, name: str) -> str:
-        return f"`aletheia update {name}{'' if self._scope.root else ' --global'}`"
+        return f"`{self._scope.command(f'update {name}')}`"
 
     def _copy(self, address: Address, commit: str, path: str) -> tuple[Path, str]:
         copy, known = store.copy(self._data_folder, address, commit, path), self._pinning.digests

@@ -8,7 +8,8 @@ from attrs import evolve
 from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds.include import files, texts
 from aletheia.providers.origins import Included, Layer
-from aletheia.providers.workspace import Workspace, is_anchored
+from aletheia.providers.scope_facts import is_anchored
+from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import KeyPath, Value, dotted
 
