@@ -7,7 +7,6 @@ from attrs import evolve
 from aletheia import reconcile
 from aletheia.cli import console, draw_differences, draw_plan, fleet, options
 from aletheia.reconcile import AletheiaError, Plan, Scope, apply
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Pinning, Request
 from aletheia.reconcile.writing import plans
 
@@ -109,7 +108,7 @@ def write_or_show(
 def amend(amendment: Amendment, args: argparse.Namespace) -> int:
     """Change the declaration and show the plan; with --yes, apply it in the same transaction."""
     request = Request(options.scope_of(args), adopt=args.adopt, beside=args.beside, amend=amendment)
-    plan = plans.make(inventories.with_personal(request))
+    plan = plans.make(request.with_companions())
     if args.yes or plan.refusal:
         return carry_out(plan, args)
     apply(plans.make(evolve(request, selection=NO_RESOURCE)), exact=False, **options.applying(args))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
-from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import verification
 from aletheia.reconcile.request import Pinning, Request, Selection
 from aletheia.reconcile.scope import Scope
@@ -34,7 +34,7 @@ def plan(
     desired, pinning = () if destroy else None, pinning or Pinning()
     selection = Selection(tuple(hosts))
     request = Request(scope, selection, adopt, beside, desired=desired, pinning=pinning)
-    made = plans.make(inventories.with_personal(request))
+    made = plans.make(request.with_companions())
     if made.changed or made.work.writes:
         inputs.current().repeatable = False
     return made
@@ -71,10 +71,11 @@ def verify(
     With `tracked`, the files that git ignores are left out.
     """
     request = Request(scope, Selection(tuple(hosts)), pinning=pinning or Pinning())
-    report = verification.of(inventories.of(request), strict=strict, tracked=tracked)
-    if personal := inventories.personal(request):
-        inventory = inventories.of(personal)  # this refuses a tracked one, even with `tracked`
-        return report if tracked else report + verification.of(inventory, strict=strict)
+    report = verification.of(Inventory(request), strict=strict, tracked=tracked)
+    for other in request.with_companions().joined:
+        inventory = Inventory(other)  # this refuses a tracked personal file, even with `tracked`
+        if other.scope.is_committed or not tracked:
+            report += verification.of(inventory, strict=strict)
     return report
 
 

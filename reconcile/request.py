@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
@@ -130,8 +130,8 @@ class Request:
     projects: Mapping[str, Collection[str]] = Factory(dict)
     #: One more write for the same transaction.
     extra_write: "Callable[[Reader], Write] | None" = None
-    #: The request for the project's personal file, which joins this one's transaction.
-    personal: "Request | None" = None
+    #: The requests for other scopes that join this one's transaction, in the order of planning.
+    joined: "tuple[Request, ...]" = ()
     pinning: Pinning = field(factory=Pinning, eq=False, repr=False)
 
     @property
@@ -142,3 +142,11 @@ class Request:
     def destroy(self) -> bool:
         """Does it take out all that its hosts have?"""
         return self.desired == () and self.selection == Selection(self.hosts)
+
+    def for_scope(self, scope: Scope) -> "Request":
+        """The same for another scope, without the changes of this one's own files."""
+        return evolve(self, scope=scope, amend=None, sources=(), extra_write=None, joined=())
+
+    def with_companions(self) -> "Request":
+        """Joined by the same request for each scope that a run for this one covers."""
+        return evolve(self, joined=tuple(map(self.for_scope, self.scope.companions)))

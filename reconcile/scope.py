@@ -98,6 +98,11 @@ class Scope(ScopeFacts):
         """The state of the other scope that has files in the same folders."""
         return State()
 
+    def files_beside(self, reader: Reader) -> set[Path]:
+        """The real paths of the files which that other scope records."""
+        records = self.stored_beside(reader).records
+        return {reader.real(self.path(record.file)) for record in records}
+
     def command(self, words: str) -> str:
         return f"aletheia {words} {self.flag}".rstrip()
 

@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         console.result(_counts(result))
     if plan.changed:
         where = f"{scope.label(scope.declaration)}, for {', '.join(plan.hosts) or 'no host yet'}"
-        if personal := plan.request.personal:
+        for personal in plan.request.joined:
             where += f", and what is yours alone in {scope.label(personal.scope.declaration)}"
         console.result(
             [(paint("bold", "Done: "), f"declared in {where}. No host's file has changed.")]

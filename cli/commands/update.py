@@ -4,7 +4,6 @@ import argparse
 
 from aletheia.cli import fleet, options, review
 from aletheia.reconcile import AletheiaError, Plan, Scope
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import Pinning, Request
 from aletheia.reconcile.tasks import updating
 from aletheia.reconcile.writing import plans
@@ -23,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
 
     def planned(scope: Scope) -> Plan:
         request = Request(scope, adopt=args.adopt, beside=args.beside, pinning=pinning)
-        return plans.make(inventories.with_personal(request))
+        return plans.make(request.with_companions())
 
     if not args.recursive:
         plan = planned(options.scope_of(args))

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from aletheia.providers import hosts, kinds
 from aletheia.providers.declarations import EntryKey
-from aletheia.providers.desired import Desired, DesiredState
+from aletheia.providers.desired import Desired
 from aletheia.providers.dialects import Files
 from aletheia.providers.differences import Difference
 from aletheia.providers.provider import Provider
@@ -30,13 +30,11 @@ from aletheia.state.records import Pin, Record, State
 
 if TYPE_CHECKING:
     from aletheia.reconcile.gathering.authorship import Authorship
+    from aletheia.reconcile.gathering.personal import PersonalFiles
 
 
 class Inventory:
     """With `ahead`, each entry's files are chosen by how the disk will be, not by how it is."""
-
-    #: What its scope keeps out of git.
-    excluded: Set[Path] = frozenset()
 
     def __init__(
         self, request: Request, reader: Reader | None = None, ahead: Reader | None = None
@@ -46,6 +44,17 @@ class Inventory:
         self.reader = reader or Reader()
         self.ahead = ahead or self.reader
         self.workspace = self.scope.workspace(self.reader)
+        self._personal: PersonalFiles | None = None
+        if self.scope.is_personal:
+            from aletheia.reconcile.gathering import personal
+
+            if request.desired is None:  # whatever the run is limited to, git is kept up to date
+                chosen = evolve(request.selection, always=(personal.EXCLUDE,))
+                self.request = request = evolve(request, selection=chosen)
+            self._personal = personal.PersonalFiles(request, self.reader, self.ahead)
+            self.workspace = self._personal.workspace
+        #: What its scope keeps out of git.
+        self.excluded: Set[Path] = frozenset()
         self.warnings: list[str] = []
         #: Those of the warnings that say that a host does not get something.
         self.losses: list[str] = []
@@ -57,16 +66,18 @@ class Inventory:
         self.loaded = self._load_declaration()
         self._load_state()
         recorded = {host for record in self.state.records for host in record.hosts}
-        if reader is None:
+        if reader is None and not self.scope.is_personal:  # the run may be for a host of the team's
             loading.check_hosts(request.hosts, sorted({*self.known_hosts, *recorded}))
         if self.loaded and request.desired is None:
-            self._check_declaration_is_followed()
+            if not self.scope.is_personal:  # that file's name is fixed
+                self._check_declaration_is_followed()
             self._add_declared(self.loaded)
             idle = set(request.hosts) - {*self.loaded.declaration.hosts, *recorded}
             if not request.amend and request.selection == Selection(request.hosts):
                 self.warnings += [f"{host} is not in `hosts`." for host in sorted(idle)]
         self._add_desired(request.desired or ())
         self._add_recorded()
+        self._add_exclusion()
         for managed in self.managed_files.values():
             if links.is_linked(self.workspace, managed):
                 links.check(self.workspace, partial(self.providers, self.known_hosts), managed)
@@ -118,12 +129,11 @@ class Inventory:
 
     @cached_property
     def _files_beside(self) -> set[Path]:
-        records = self.scope.stored_beside(self.reader).records
-        return {self.reader.real(self.scope.path(record.file)) for record in records}
+        return self.scope.files_beside(self.reader)
 
     def is_others(self, real: Path) -> bool:
         """Does the file belong to that other scope? A personal skill lies among the team's."""
-        return real in self._files_beside
+        return real in self._files_beside or bool(self._personal and self._personal.tracked([real]))
 
     @property
     def desired(self) -> Iterator[Desired]:
@@ -131,7 +141,8 @@ class Inventory:
 
     def providers(self, ids: Iterable[str]) -> list[Provider]:
         find = self.loaded.provider if self.loaded else hosts.built_in
-        return [find(host) for host in sorted(ids) if host in self.known_hosts]
+        found = [find(host) for host in sorted(ids) if host in self.known_hosts]
+        return self._personal.providers(found) if self._personal else found
 
     def about(self, managed: ManagedFile) -> Iterator[tuple[str, Files]]:
         """What each host of a file knows about it."""
@@ -159,6 +170,8 @@ class Inventory:
         return None  # `destroy` needs only the state
 
     def _read_declaration(self, pinning: Pinning) -> loading.LoadedDeclaration:
+        if self._personal:
+            return self._personal.declaration(pinning)
         document = loading.read(self.scope, self.reader, self.request.amend, pinning)
         return loading.LoadedDeclaration(self.scope, self.reader, document, pinning)
 
@@ -210,10 +223,8 @@ class Inventory:
             scope = ProjectScope(
                 scope.machine, Path(project), scope.declaration, scope.allow_outside
             )
-        scope.confine(real)
-
-    def _rendered(self, own: DesiredState) -> DesiredState:
-        return own
+        if not scope.is_personal:  # no clone can write that state, and `restrict` saw to the rest
+            scope.confine(real)
 
     def _add_declared(self, loaded: loading.LoadedDeclaration) -> None:
         request, shown = self.request, self.request.selection.project
@@ -223,7 +234,8 @@ class Inventory:
             adopted.setdefault(real, set()).add((record.kind, record.name))
         workspace = evolve(self.workspace, disk=self.ahead, adopted=adopted, made_in=self._made_in)
         own = loaded.desired_state(workspace)
-        own = self._rendered(own)
+        if self._personal:
+            self._personal.restrict(own)
         self.warnings += [] if shown else own.warnings(request.hosts)
         self.warnings += loaded.warnings
         self.losses += own.losses
@@ -247,7 +259,16 @@ class Inventory:
         for desired in resources:
             self._managed(desired.file, desired.project).desired[desired.resource] = desired
 
+    def _add_exclusion(self) -> None:
+        request = self.request
+        if self._personal and (request.desired is None or (request.destroy and not request.hosts)):
+            self._add_desired(self._personal.exclusion(self.managed_files))
+            self.excluded = self._personal.excluded
+            self.warnings += self._personal.warnings
+
     def _add_recorded(self) -> None:
+        if self._personal:
+            self.state = self._personal.without_tracked(self.state)
         by_file: dict[str, list[Record]] = {}
         for record in self.state.records:
             by_file.setdefault(record.file, []).append(record)
@@ -287,6 +308,8 @@ class Inventory:
     def _is_active(self, path: Path, records: list[Record]) -> bool:
         """Is a recorded file this run's business? A project's lock is not taken on trust."""
         if self.reader.real(path) in self.managed_files or self.scope.allow_outside:
+            return True
+        if self.scope.is_personal:  # its state is in the data folder, and its files may be anywhere
             return True
         if (project := records[0].project) and self.scope.is_in_home:
             return self._prunes(path, project)

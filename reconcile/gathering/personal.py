@@ -1,4 +1,4 @@
-"""The inventory of `aletheia.local.toml`. Nothing in it may touch a file that git tracks."""
+"""What keeps a personal scope out of git. Nothing in it may touch a file that git tracks."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
@@ -11,7 +11,7 @@ from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
-from aletheia.reconcile.gathering.inventory import Inventory
+from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.request import Pinning, Request
 from aletheia.reconcile.scope import PERSONAL, PersonalScope
 from aletheia.resources.document import Document
@@ -19,31 +19,39 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.resources.rules import ExcludeBlock
 from aletheia.state import inputs
 from aletheia.state.reader import Reader, nearest_dot_git
-from aletheia.state.records import Record
+from aletheia.state.records import State
 from aletheia.state.repository import Repository
 
 #: The kind and the host of the block in `.git/info/exclude`.
 EXCLUDE, GIT = "exclude", "git"
 
 
-class PersonalInventory(Inventory):
-    def __init__(
-        self, request: Request, reader: Reader | None = None, ahead: Reader | None = None
-    ) -> None:
-        scope, chosen, reader = request.scope, request.selection, reader or Reader()
-        assert scope.root is not None
-        self._root = scope.root
-        self._git = scope.workspace(reader).which("git")
-        self._repository = Repository.around(reader, scope.root, self._git)
-        if request.desired is None:  # whatever else the run is limited to, git is kept up to date
-            chosen = evolve(chosen, always=(EXCLUDE,))
-        super().__init__(evolve(request, selection=chosen), reader, ahead)
+class PersonalFiles:
+    """The files of a personal scope, as git and the team's state have them."""
 
-    def providers(self, ids: Iterable[str]) -> list[Provider]:
-        found = super().providers(ids)
-        if not self.loaded:
+    def __init__(self, request: Request, reader: Reader, ahead: Reader) -> None:
+        scope = request.scope
+        assert isinstance(scope, PersonalScope)
+        self._request, self._scope, self._reader, self._ahead = request, scope, reader, ahead
+        self._root = scope.base
+        # Only hosts' data and our own state name files here. `_obstacle` deals with links.
+        self.workspace = evolve(scope.workspace(reader), confined=False)
+        self._git = self.workspace.which("git")
+        self._repository = Repository.around(reader, self._root, self._git)
+        self._loaded: PersonalDeclaration | None = None
+        #: What `exclusion` keeps out of git, and what it has to say.
+        self.excluded: set[Path] = set()
+        self.warnings: list[str] = []
+
+    def providers(self, found: list[Provider]) -> list[Provider]:
+        """Those hosts with their personal files alone."""
+        if not self._loaded:
             found = [personal.provider(team, self._root, self._first_worktree) for team in found]
         return list(map(personal.alone, found))
+
+    @cached_property
+    def _files_beside(self) -> set[Path]:
+        return self._scope.files_beside(self._reader)
 
     @cached_property
     def _first_worktree(self) -> Path:
@@ -54,14 +62,14 @@ class PersonalInventory(Inventory):
     @cached_property
     def _is_own(self) -> bool:
         """Is the file this person's, and not one that came with a clone or an archive?"""
-        scope, file = self.scope, self.scope.declaration
-        if not self.reader.inputs.lexists(file):
+        scope, file = self._scope, self._scope.declaration
+        if not self._reader.inputs.lexists(file):
             return True
         is_at_root = file.parent == self._root
         around = (
             self._repository
             if is_at_root
-            else Repository.around(self.reader, file.parent, self._git)
+            else Repository.around(self._reader, file.parent, self._git)
         )
         if around and around.tracked([file]):
             raise AletheiaError(
@@ -74,17 +82,14 @@ class PersonalInventory(Inventory):
         return bool(around or scope.allow_outside) or self._was_trusted()
 
     def _was_trusted(self) -> bool:
-        states = [self.scope.stored(self.reader)[0]]
-        if journal := self.scope.interrupted(self.reader):
+        states = [self._scope.stored(self._reader)[0]]
+        if journal := self._scope.interrupted(self._reader):
             states.append(journal.after)
-        files = (self.scope.path(record.file) for state in states for record in state.records)
+        files = (self._scope.path(record.file) for state in states for record in state.records)
         return not all(file.is_relative_to(self._root) for file in files)
 
-    def _read_declaration(self, pinning: Pinning) -> PersonalDeclaration:
-        scope, reader, amend = self.scope, self.reader, self.request.amend
-        assert isinstance(scope, PersonalScope)
-        # Only hosts' data and our own state name files here. `_obstacle` deals with links.
-        self.workspace = evolve(self.workspace, confined=False)
+    def declaration(self, pinning: Pinning) -> PersonalDeclaration:
+        scope, reader, amend = self._scope, self._reader, self._request.amend
         own = evolve(scope, allow_outside=self._is_own)
         try:
             if scope.declaration == scope.team.declaration:
@@ -102,39 +107,25 @@ class PersonalInventory(Inventory):
                 with loading.unless_unfetchable():
                     load(document)
                 document = amend(document)
-            return load(document)
+            self._loaded = load(document)
         except AletheiaError as error:
             raise error.at(self.workspace.label(scope.declaration)) from None
+        return self._loaded
 
-    def _check_declaration_is_followed(self) -> None:
-        """Its name is fixed."""
-
-    def _confine(self, real: Path, project: str) -> None:
-        """No clone can write this state, and `_obstacle` has seen to the desired files."""
-
-    def _is_active(self, path: Path, records: list[Record]) -> bool:
-        return True
-
-    def _add_recorded(self) -> None:
+    def without_tracked(self, state: State) -> State:
         """A file that has been committed since is the team's now, so it is forgotten."""
-        real = {r.file: self.reader.real(self.scope.path(r.file)) for r in self.state.records}
-        tracked = self._tracked(real.values())
-        records = tuple(r for r in self.state.records if real[r.file] not in tracked)
-        self.state = evolve(self.state, records=records)
-        super()._add_recorded()
-        if self.request.desired is None or (self.request.destroy and not self.request.hosts):
-            self._add_desired(self._exclusion())
+        real = {r.file: self._reader.real(self._scope.path(r.file)) for r in state.records}
+        tracked = self.tracked(real.values())
+        return evolve(state, records=tuple(r for r in state.records if real[r.file] not in tracked))
 
-    def is_others(self, real: Path) -> bool:
-        return super().is_others(real) or bool(self._tracked([real]))
-
-    def _tracked(self, files: Iterable[Path]) -> set[Path]:
+    def tracked(self, files: Iterable[Path]) -> set[Path]:
         return self._repository.tracked(set(files)) if self._repository else set()
 
-    def _rendered(self, own: DesiredState) -> DesiredState:
-        assert isinstance(self.loaded, PersonalDeclaration)
-        real, team = self.reader.real, self.loaded.team
-        tracked = self._tracked(real(desired.file) for desired in own)
+    def restrict(self, own: DesiredState) -> None:
+        """Leave out what would go to a file that cannot be a personal one."""
+        assert self._loaded is not None
+        real, team = self._reader.real, self._loaded.team
+        tracked = self.tracked(real(desired.file) for desired in own)
         theirs = dict.fromkeys(tracked | self._files_beside, "is committed")
         if self._repository:
             inside = {real(d.file) for d in own if d.file.is_relative_to(self._root)}
@@ -163,15 +154,14 @@ class PersonalInventory(Inventory):
 
         own.revise(kept)
         self._note_reach(own, team)
-        return own
 
     def _obstacle(self, file: Path, theirs: Mapping[Path, str]) -> str:
         """Why a file cannot be a personal one. It completes "it ...", where "it" is the host."""
-        lead, real = f"would get it from {self.workspace.label(file)}", self.reader.real(file)
+        lead, real = f"would get it from {self.workspace.label(file)}", self._reader.real(file)
         if not inputs.is_within(file, self._root):
             unproven = f"only git can show that {PERSONAL} is yours; if it is, add --allow-outside"
             return "" if self._is_own else f"{lead}, and {unproven}"
-        if not (self.scope.allow_outside or inputs.is_within(real, self._root)):
+        if not (self._scope.allow_outside or inputs.is_within(real, self._root)):
             return f"{lead}, which a link leads out of the project; --allow-outside allows that"
         return f"{lead}, which {theirs[real]}" if real in theirs else ""
 
@@ -192,20 +182,20 @@ class PersonalInventory(Inventory):
                         how = f"stops reading {self.workspace.label(file)} while {label} is there"
                         about.differs("rules", "", host.id, how, warning=f"{host.id} {how}.")
 
-    def _exclusion(self) -> Iterator[Desired]:
+    def exclusion(self, managed_files: Mapping[Path, ManagedFile]) -> Iterator[Desired]:
         """For the personal file, its sources and its hosts' files, for as long as they exist."""
         repository, selection, declaration = (
             self._repository,
-            self.request.selection,
-            self.scope.declaration,
+            self._request.selection,
+            self._scope.declaration,
         )
         is_there = (
-            not self.loaded.document.absent if self.loaded else self.reader.exists(declaration)
+            not self._loaded.document.absent if self._loaded else self._reader.exists(declaration)
         )
         files = {declaration} if is_there else set()
         files.update(
             managed.real
-            for managed in self.managed_files.values()
+            for managed in managed_files.values()
             if managed.desired
             or any({*r.hosts} - selection.hosts_of(r) for r in managed.records.values())
         )
@@ -218,9 +208,9 @@ class PersonalInventory(Inventory):
             return
         block = ExcludeBlock((repository.name_of(self._root),))
         others = self._sources_and_leftovers(repository, block) - files
-        files |= others - self._tracked(others) - self._teams_files()
+        files |= others - self.tracked(others) - self._teams_files()
         inside = {file for file in files if inputs.is_within(file, repository.top)}
-        self.excluded = inside - self._exposed(repository, inside)
+        self.excluded = inside - self._exposed(repository, inside.difference(managed_files))
         if inside:
             lines = "".join(f"{line}\n" for line in sorted(map(repository.pattern, inside)))
             file, entries = repository.exclude_file, ((EXCLUDE, "personal"),)
@@ -231,39 +221,39 @@ class PersonalInventory(Inventory):
         listed = self.workspace.read(repository.exclude_file, block)
         lines = listed.splitlines() if isinstance(listed, str) else []
         files = {file for line in lines if (file := repository.file_of(line))}
-        if self.loaded:
-            files |= _named_by(self.loaded) | self._scripts(self.loaded)
+        if self._loaded:
+            files |= _named_by(self._loaded) | self._scripts(self._loaded)
         # A folder that holds the whole project is no one person's.
         return {
             file
             for file in files
-            if self.ahead.exists(file) and not self._root.is_relative_to(file)
+            if self._ahead.exists(file) and not self._root.is_relative_to(file)
         }
 
     def _teams_files(self) -> set[Path]:
         """Those that it names or writes, tracked yet or not, and the folders that hold them."""
         files = set(self._files_beside)
-        if isinstance(self.loaded, PersonalDeclaration):
-            files |= _named_by(self.loaded.team) | self._scripts(self.loaded.team)
+        if self._loaded:
+            files |= _named_by(self._loaded.team) | self._scripts(self._loaded.team)
         return files | {folder for file in files for folder in file.parents}
 
     def _scripts(self, loaded: loading.LoadedDeclaration) -> set[Path]:
         """The real paths of the project's files that a declaration's own entries run."""
         named = (
-            self.reader.real(self._root / word)
+            self._reader.real(self._root / word)
             for (kind, _), entry in loaded.declaration.entries().items()
             if not entry.included
             for word in kinds.named(kind).scripts(entry, self.workspace)
         )
-        return {f for f in named if f.is_relative_to(self._root) and self.reader.is_file(f)}
+        return {f for f in named if f.is_relative_to(self._root) and self._reader.is_file(f)}
 
     def _exposed(self, repository: Repository, files: set[Path]) -> set[Path]:
         """A `!` line of a `.gitignore` overrules the exclude file."""
-        exposed = repository.beyond_exclusion(files.difference(self.managed_files))
+        exposed = repository.beyond_exclusion(files)
         for label in sorted(map(self.workspace.label, exposed)):
             cause = "git would commit it, because a `.gitignore` takes it back in with `!`"
             remedy = f"Add /{label} to the end of that `.gitignore`."
-            if self.request.amend and label == self.workspace.label(self.scope.declaration):
+            if self._request.amend and label == self.workspace.label(self._scope.declaration):
                 raise AletheiaError("not-ignored", cause, remedy, file=label)
             self.warnings.append(f"{label} is yours alone, but {cause}. {remedy}")
         return exposed

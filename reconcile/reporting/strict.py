@@ -7,7 +7,6 @@ from pathlib import Path
 
 from aletheia.providers import kinds
 from aletheia.providers.kinds.kind import Found
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.planning import disposal
 from aletheia.reconcile.reporting.findings import Finding
@@ -69,13 +68,12 @@ def _is_personal(inventory: Inventory, real: Path) -> bool:
 @lru_cache(maxsize=1)
 def _excluded(inventory: Inventory) -> Set[Path]:
     """What is kept out of git for the project's personal file, such as its sources."""
-    if not (inventory.scope.companions and inventory.scope.personal):
-        return set()
-    request = Request(inventory.scope.personal, pinning=inventory.request.pinning)
-    try:
-        return inventories.of(request, inventory.reader).excluded
-    except AletheiaError:  # its own run reports that
-        return set()
+    found: set[Path] = set()
+    for scope in inventory.scope.companions:
+        request = Request(scope, pinning=inventory.request.pinning)
+        with contextlib.suppress(AletheiaError):  # its own run reports that
+            found |= Inventory(request, inventory.reader).excluded
+    return found
 
 
 def undeclared(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from aletheia.providers import kinds
 from aletheia.providers.workspace import path_from
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request
 from aletheia.reconcile.scope import PERSONAL, Scope
 from aletheia.reconcile.tasks import detection
@@ -62,7 +63,7 @@ def remove_includes(scope: Scope, names: Sequence[str]) -> Amendment:
     """The tables that only change their entries go with them."""
     from aletheia.reconcile.declaration.includes import only_changes
 
-    loaded = inventories.of(Request(scope, NO_RESOURCE, desired=())).loaded
+    loaded = Inventory(Request(scope, NO_RESOURCE, desired=())).loaded
     origins = loaded.origins if loaded else {}
 
     def amend(document: Document) -> Document:
@@ -125,7 +126,7 @@ def refuse_elsewhere(scope: Scope, kind: str, names: Sequence[str]) -> None:
     # With no amendment nothing is fetched, and the source of an include may be out of reach.
     amend = None if kind == "include" else amending.started
     request = Request(scope, NO_RESOURCE, amend=amend, desired=())
-    own, *personal = (inventory.loaded for inventory in inventories.both(request))
+    own, *personal = (inventory.loaded for inventory in inventories.every(request))
     if own is None:  # the removal itself says what is wrong with it
         return
     for name in names:

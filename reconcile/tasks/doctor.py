@@ -19,7 +19,7 @@ from aletheia.providers.kinds.memory import render as wiring
 from aletheia.providers.kinds.wiring import NAME
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import verification
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import Request
@@ -49,7 +49,7 @@ def examine(scope: Scope, *, probe: bool = False) -> Iterator[Check]:
             yield Check("aletheia-mem", ok=True, detail=f"is installed; {remedy}")
             if not os.path.lexists(scope.declaration):
                 return
-        inventory = inventories.of(Request(scope))
+        inventory = Inventory(Request(scope))
         findings = verification.of(inventory).resources
     except AletheiaError as error:
         yield Check("declaration", ok=False, detail=error.in_one_line)

@@ -98,7 +98,7 @@ def explain(
     """A name is `kind.name`, a kind, or an entry's name alone. With none, it is every entry."""
     every = [
         evolve(entry, personal=inventory.scope.is_personal)
-        for inventory in inventories.both(Request(scope, Selection(tuple(hosts))))
+        for inventory in inventories.every(Request(scope, Selection(tuple(hosts))))
         for entry in of(inventory)
     ]
     for name in names:

@@ -13,7 +13,6 @@ from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
 from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict
 from aletheia.reconcile.request import Request, Selection
@@ -36,7 +35,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     scope, reader = team.request.scope, RevisedReader(Reader(), team.work.writes)
     if not (scope.personal and scope.machine.has_data_folder):
         return result
-    inventory = inventories.of(Request(scope.personal), reader)
+    inventory = Inventory(Request(scope.personal), reader)
     loaded = inventory.loaded
     assert isinstance(loaded, PersonalDeclaration)
     ids = [host for host in hosts.IDS if host in (only or [host])]
@@ -68,7 +67,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
         counts[kind] = counts.get(kind, Count(0, 0, 0)) + more
     return evolve(
         result,
-        plan=plans.make(evolve(team.request, personal=request)) if draft.tables else team,
+        plan=plans.make(evolve(team.request, joined=(request,))) if draft.tables else team,
         left=[*result.left, *search.unreadable.values(), *draft.left],
         tied=result.tied + draft.tied,
         counts=counts,
@@ -80,7 +79,7 @@ def _still_unmanaged(result: Import, after: Reader) -> list[Found]:
     """An ignored file may only repeat, or link to, what the team's declaration now has."""
     if not result.private:
         return []
-    inventory = inventories.of(Request(result.plan.request.scope), after)
+    inventory = Inventory(Request(result.plan.request.scope), after)
     return [item for item in result.private if strict.is_unmanaged(inventory, item)]
 
 
@@ -102,7 +101,7 @@ def _settled(inventory: Inventory, draft: ImportDraft) -> tuple[Request, set[str
         amend = partial(_declare, draft.tables, more)
         request = Request(inventory.scope, Selection(actions=("adopt",)), amend=amend)
         try:
-            desired = inventories.of(request, inventory.reader).desired if draft.tables else ()
+            desired = Inventory(request, inventory.reader).desired if draft.tables else ()
         except EntryError as error:
             key = str(error.path[0]), "".join(map(str, error.path[1:2]))
             if key not in draft.tables:

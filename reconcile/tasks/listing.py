@@ -13,7 +13,6 @@ from aletheia.providers.kinds.mcp import launching
 from aletheia.reconcile.declaration import loading
 from aletheia.reconcile.declaration.amending import started
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.personal import EXCLUDE
 from aletheia.reconcile.reporting import strict, verification
@@ -61,7 +60,7 @@ def personal(scope: Scope) -> Inventory | None:
     """A project's personal files may have entries even if it has no `aletheia.local.toml`."""
     if not (scope.personal and scope.machine.has_data_folder):
         return None
-    return inventories.of(Request(scope.personal))
+    return Inventory(Request(scope.personal))
 
 
 def marks(inventory: Inventory) -> dict[tuple[str, str], dict[str, str]]:

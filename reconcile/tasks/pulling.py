@@ -72,12 +72,13 @@ def pull(
     """
     if not dry_run:
         applying.resume(scope, lock_timeout=lock_timeout)
-    names, hosts, found = set(entries), set(hosts), list(inventories.both(Request(scope)))
+    names, hosts, found = set(entries), set(hosts), list(inventories.every(Request(scope)))
     _check_names(names, found)
     team, *personal = (_Pulling(i, names, hosts).result() for i in found)
     request, pulled, left = team.request, team.pulled, team.left
     for more in personal:
-        request = evolve(request, personal=more.request if more.pulled else None)
+        if more.pulled:
+            request = evolve(request, joined=(*request.joined, more.request))
         pulled, left = pulled + more.pulled, left + more.left
     made = Pull(plans.make(request, found[0].reader), pulled, left)
     if dry_run or not made.pulled:
@@ -271,7 +272,7 @@ class _Pulling:
 
     def _undone(self, request: Request, taken: list[Proposal]) -> Iterator[Place]:
         """Where the plan would take back an edit that is not pulled."""
-        later = inventories.of(request, plans.revised(request, self._inventory.reader))
+        later = Inventory(request, plans.revised(request, self._inventory.reader))
         steps = {place: seen.step for seen in copies.observe(later) for place in seen.places}
         for proposal in taken:
             copy, step = proposal.copy, steps.get(self._place(proposal.copy))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Request, Selection, titles
 from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.writing import plans
@@ -15,7 +15,7 @@ from aletheia.state.records import Record
 
 def of(scope: Scope) -> tuple[Record, ...]:
     # Only the state is read, so it does not matter where its records point.
-    return inventories.of(
+    return Inventory(
         Request(evolve(scope, allow_outside=True), NO_RESOURCE, desired=())
     ).state.records
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from attrs import evolve
 
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Request
 from aletheia.reconcile.scope import Scope
@@ -22,7 +21,7 @@ from aletheia.state.write import Write
 
 def find(scope: Scope) -> dict[Path, list[Path]]:
     """For each real file that has backups, those, oldest first."""
-    inventory = inventories.of(Request(scope, NO_RESOURCE, desired=()))
+    inventory = Inventory(Request(scope, NO_RESOURCE, desired=()))
     files = {inventory.reader.real(file) for file in _known_files(inventory)}
     existing = scope.backups.existing
     found = {file: existing(file) for file in sorted(files)}
@@ -91,7 +90,7 @@ def changes(plan: Plan, file: Path) -> bool:
 
 
 def _write(scope: Scope, file: Path, backup: Path, reader: Reader) -> Write:
-    inventory = inventories.of(Request(scope, NO_RESOURCE, desired=()), reader)
+    inventory = Inventory(Request(scope, NO_RESOURCE, desired=()), reader)
     try:
         raw = inventory.reader.snapshot(backup).raw
         if raw is None:

@@ -10,7 +10,6 @@ from typing import Final
 from attrs import evolve, frozen
 
 from aletheia.providers.workspace import Machine
-from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.request import Pinning, Request, Selection
 from aletheia.reconcile.scope import ProjectScope, Scope, UserScope
 from aletheia.reconcile.writing import plans
@@ -80,7 +79,7 @@ def load(file: Path, machine: Machine | None = None, *, allow_outside: bool = Fa
     request = Request(
         scope, Selection(saved.hosts), saved.adopt, saved.beside, pinning=Pinning(saved=saved.pins)
     )
-    request = inventories.with_personal(request)
+    request = request.with_companions()
     plan = plans.make(
         evolve(request, extra_write=partial(_punch, scope.machine.data_folder, saved.ticket, file))
     )

@@ -126,12 +126,11 @@ def _is_current(plan: Plan) -> bool:
 
 
 def _journals(plan: Plan) -> list[Path]:
-    scope = plan.request.scope
-    return [scope.journal_file, *([scope.group[1].journal_file] if plan.work.personal else [])]
+    return [plan.request.scope.journal_file, *plan.work.joined]
 
 
 def _authored(plan: Plan) -> set[Path]:
-    requests = [request for request in (plan.request, plan.request.personal) if request]
+    requests = [plan.request, *plan.request.joined]
     declarations = {
         Reader().real(request.scope.declaration) for request in requests if request.amend
     }
@@ -156,5 +155,4 @@ def _commit(plan: Plan, reviewed: Plan) -> None:
         run = transaction.Transaction(
             work.writes, scope.backups, scope.journal_file, _authored(plan)
         )
-        others = {scope.group[1].journal_file: work.personal} if work.personal else {}
-        run.commit(work.before, work.after, work.idle_folders, others)
+        run.commit(work.before, work.after, work.idle_folders, work.joined)

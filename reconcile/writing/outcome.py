@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from attrs import evolve
 
-from aletheia.reconcile.gathering import inventories
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.planning.steps import Step
@@ -28,7 +28,7 @@ Leaf: TypeAlias = tuple[Field, str]
 def unsettled(request: Request, ahead: Reader) -> AletheiaError | None:
     """The refusal, unless a run on the files as they will be finds nothing to do."""
     plain = evolve(request, adopt=False, beside=False, amend=None, extra_write=None)
-    later = inventories.of(evolve(plain, overruled=frozenset(), sources=()), ahead)
+    later = Inventory(evolve(plain, overruled=frozenset(), sources=()), ahead)
     for managed in later.selected():
         with managed.blamed():
             for step in Planner(later, managed).steps():

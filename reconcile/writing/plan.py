@@ -37,8 +37,8 @@ class Work:
     steps: Mapping[ManagedFile, Sequence[Step]] = field(eq=False)
     #: The profiles that the declaration names.
     profiles: frozenset[str] = frozenset()
-    #: The state of the project's personal file before and after, if the run is for that too.
-    personal: tuple[State, State] | None = None
+    #: For each other scope of the run, by the file of its journal, its state before and after.
+    joined: Mapping[Path, tuple[State, State]] = field(factory=dict, hash=False)
     #: Those that the declaration defines.
     providers: Mapping[str, Provider] = field(factory=dict, eq=False)
     #: All that the plan asked of its surroundings, if that is known.
@@ -46,8 +46,9 @@ class Work:
 
     @property
     def pins(self) -> tuple[Pin, ...]:
-        """Those of both states afterwards. No personal include has the name of a team's."""
-        return self.after.pins + (self.personal[1].pins if self.personal else ())
+        """Those of all the states afterwards. No personal include has the name of a team's."""
+        states = [self.after, *(after for _, after in self.joined.values())]
+        return tuple(pin for state in states for pin in state.pins)
 
 
 @frozen
@@ -90,8 +91,8 @@ class Plan:
         cause = Lines.of(f"{len(conflicts)} conflicts", *(f"  {c.summary}" for c in conflicts))
         return AletheiaError("conflict", cause, Lines.of(*remedies))
 
-    def with_personal(self, other: "Plan") -> "Plan":
-        """One plan for the team's files and the personal ones."""
+    def joined_by(self, other: "Plan") -> "Plan":
+        """One plan for the files of both scopes."""
         ours, theirs = self.work, other.work
         work = evolve(
             ours,
@@ -100,7 +101,7 @@ class Plan:
             basis=ours.basis + theirs.basis,
             steps={**ours.steps, **theirs.steps},
             profiles=ours.profiles | theirs.profiles,
-            personal=(theirs.before, theirs.after),
+            joined={**ours.joined, other.request.scope.journal_file: (theirs.before, theirs.after)},
         )
         return evolve(
             self,

@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from aletheia.reconcile.gathering import inventories, namesakes
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import Request
 from aletheia.reconcile.writing import adopted, outcome
 from aletheia.reconcile.writing.draft import PlanDraft
@@ -37,19 +38,19 @@ def _checked(request: Request, reader: Reader | None) -> Plan:
 
 def _pending(request: Request, reader: Reader | None) -> Plan | None:
     """What the same run would do without its change of the declaration."""
-    personal = request.personal and evolve(request.personal, amend=None)
+    joined = tuple(evolve(other, amend=None) for other in request.joined)
     try:
-        return make(evolve(request, amend=None, personal=personal), reader)
+        return make(evolve(request, amend=None, joined=joined), reader)
     except AletheiaError:
         return None  # there is no declaration yet, or the change mends it
 
 
 def _whole(request: Request, reader: Reader | None) -> Plan:
     plan = _settled(request, reader)
-    if personal := plan.request.personal:
+    for other in plan.request.joined:
         # What a personal file needs depends on the team's files as they will be.
         later = RevisedReader(reader or Reader(), plan.work.writes)
-        plan = plan.with_personal(_settled(personal, later))
+        plan = plan.joined_by(_settled(other, later))
     if request.scope.profile is not None:
         from aletheia.reconcile.writing import profiles
 
@@ -58,7 +59,7 @@ def _whole(request: Request, reader: Reader | None) -> Plan:
 
 
 def _settled(request: Request, reader: Reader | None) -> Plan:
-    inventory = inventories.of(request, revised(request, reader))
+    inventory = Inventory(request, revised(request, reader))
     namesakes.refuse(inventory)
     for attempts_left in reversed(range(_ATTEMPTS)):
         plan = PlanDraft(inventory).plan()
@@ -72,7 +73,7 @@ def _settled(request: Request, reader: Reader | None) -> Plan:
         if not attempts_left:
             raise unsettled
         # The run itself can change which files a host reads. Choose them as the next run would.
-        inventory = inventories.of(request, inventory.reader, ahead)
+        inventory = Inventory(request, inventory.reader, ahead)
     if plan.work.writes and not plan.refusal:
         from aletheia.reconcile.writing import privacy
 

@@ -47,5 +47,5 @@ def test_a_pull_from_an_ignored_file(box):
 def test_a_personal_file_that_is_not_excluded(box):
     team(box, "claude-code")
     mine(box, f'[rules.me]\ntext = "{PRIVATE}"\n')
-    with mock.patch("aletheia.reconcile.gathering.personal.PersonalInventory._exclusion"):
+    with mock.patch("aletheia.reconcile.gathering.personal.PersonalFiles.exclusion"):
         assert f"{REFUSAL} aletheia.local.toml" in box.refused("apply", "--yes")
