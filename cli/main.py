@@ -8,31 +8,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
-from importlib import import_module
 from typing import NoReturn
 
 from aletheia.cli import console
-from aletheia.cli.commands import COMMANDS, GROUPS, module_of
-from aletheia.cli.parser import Parser
+from aletheia.cli.commands import COMMANDS, GROUPS, parser_for
 from aletheia.resources.errors import AletheiaError, suggest
-
-
-def parser_for(name: str) -> Parser:
-    summary, example = COMMANDS[name]
-    parser = Parser(
-        prog=f"aletheia {name}",
-        description=f"{summary[0].upper()}{summary[1:]}.",
-        epilog=f"example:\n  {example}",
-        # With a width, argparse need not import shutil to ask the terminal.
-        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=100),
-        allow_abbrev=False,
-    )
-    command = import_module(module_of(name))
-    command.configure(parser)
-    if hasattr(command, "run"):  # otherwise each of its actions has its own `run`
-        parser.set_defaults(run=command.run)
-    return parser
 
 
 def _overview() -> str:

@@ -13,8 +13,9 @@ from aletheia.providers.scope_facts import PROJECT, USER, ScopeFacts
 from aletheia.providers.workspace import Disk, Machine, Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import codec, inputs, journal, keys
-from aletheia.state.reader import Reader, is_work_tree, repository_of
+from aletheia.state.reader import Reader
 from aletheia.state.records import State
+from aletheia.state.repository import is_work_tree, repository_of
 from aletheia.state.stored import name_for
 
 if TYPE_CHECKING:

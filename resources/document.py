@@ -12,7 +12,6 @@ from aletheia.resources.edits import Edit, Patch
 from aletheia.resources.errors import AletheiaError, unparsable
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, identical, lookup
 
-MAX_DEPTH = 200
 MAX_PROSE = 8 * 1024 * 1024
 _BOM = "\ufeff"
 
@@ -71,7 +70,7 @@ class Document:
         self.syntax = syntax
         self.text = text
         self.bom = bom
-        self.data = _parse(syntax, text)
+        self.data = formats.parse(syntax, text)
         #: Indexes over `data` that resources build once and share.
         self.indexes: dict[object, Value] = {}
 
@@ -193,31 +192,6 @@ class Blob(Document):
     def edited(self, edits: Sequence[Edit]) -> Document:
         data = Patch(self.data, edits).result()
         return Blob(data.get("content"), executable="executable" in data)
-
-
-def _too_deep() -> AletheiaError:
-    cause = f"the file is nested more than {MAX_DEPTH} deep"
-    return AletheiaError("too-large", cause, "Reduce the nesting and run again.")
-
-
-def _parse(syntax: str, text: str) -> Table:
-    try:
-        data = formats.parser(syntax)(text)
-    except AletheiaError as error:
-        from aletheia.resources import slips
-
-        raise slips.explained(error, text) from None
-    except RecursionError:
-        raise _too_deep() from None
-    except ValueError:  # Python converts no integer of thousands of digits
-        raise unparsable("the file holds a number or date that is out of range") from None
-    level: list[Value] = [data]
-    for _ in range(MAX_DEPTH):
-        members = (box.values() if type(box) is dict else box for box in level)
-        level = [item for items in members for item in items if type(item) in (dict, list)]
-        if not level:
-            return data
-    raise _too_deep()
 
 
 def _filled(value: Value) -> Value:

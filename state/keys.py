@@ -15,7 +15,8 @@ from attrs import asdict, frozen
 
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import codec, disk, exact, inputs
-from aletheia.state.reader import read, repository_of
+from aletheia.state.reader import read
+from aletheia.state.repository import repository_of
 
 FILE: Final = "project-keys.json"
 FORMAT: Final = 1

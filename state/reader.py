@@ -5,16 +5,14 @@ import stat
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import answers, inputs
-
-if TYPE_CHECKING:
-    from aletheia.state.repository import Ignores
+from aletheia.state.ignores import Ignores
+from aletheia.state.repository import Repository, repository_of
 
 MAX_BYTES = answers.MAX_BYTES
 #: How much one run reads of the files that are larger than `_LARGE`.
@@ -123,16 +121,12 @@ class Reader:
         return repository_of(folder, self.inputs)
 
     def is_tracked(self, path: Path, root: Path, git: str | None) -> bool:
-        from aletheia.state.repository import Repository
-
-        repository = Repository.around(self, root, git)
+        repository = Repository.around(self.inputs, root, git)
         return bool(repository and repository.tracked([self.real(path)]))
 
-    def ignores(self, git: str) -> "Ignores":
-        from aletheia.state.repository import Ignores
-
+    def ignores(self, git: str) -> Ignores:
         if git not in self._ignores:
-            self._ignores[git] = Ignores(self, git)
+            self._ignores[git] = Ignores(self.inputs, self, git)
         return self._ignores[git]
 
     def read_so_far(self) -> list[Snapshot]:
@@ -190,31 +184,3 @@ class Reader:
             return (self.snapshot(path).raw or b"").decode("utf-8-sig", "replace")
         except AletheiaError:
             return ""
-
-
-def repository_of(folder: Path, view: inputs.Inputs | None = None) -> Path | None:
-    """The top of the work tree that the folder is in."""
-    view = view or inputs.current()
-    return next((f for f in (folder, *folder.parents) if is_work_tree(f, view)), None)
-
-
-def is_work_tree(folder: Path, view: inputs.Inputs) -> bool:
-    """A `.git` that leads to no repository, such as a sandbox's empty one, does not count."""
-    own = folder / ".git"
-    if not view.exists(own):
-        return False
-    if view.is_file(own):
-        try:
-            pointer = (view.file(own)[1] or b"").partition(b"\n")[0].strip()
-        except OSError:
-            return False
-        if not pointer.startswith(b"gitdir: ") or b"\0" in pointer:
-            return False
-        own = folder / os.fsdecode(pointer.removeprefix(b"gitdir: "))
-    return view.is_file(own / "HEAD") or view.is_file(own / "commondir")
-
-
-def nearest_dot_git(folder: Path) -> Path | None:
-    """The nearest folder with any `.git`, for whoever must be careful even with a broken one."""
-    exists = inputs.current().exists
-    return next((f for f in (folder, *folder.parents) if exists(f / ".git")), None)

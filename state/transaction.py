@@ -12,8 +12,9 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.state import disk, inputs, locks, log
 from aletheia.state.backups import Backups
 from aletheia.state.journal import Journal, Swap, fingerprint, load
-from aletheia.state.reader import Reader, read, repository_of
+from aletheia.state.reader import Reader, read
 from aletheia.state.records import State
+from aletheia.state.repository import repository_of
 from aletheia.state.write import Write
 
 #: The journal's own temporary file has a fixed name, because no journal lists it.

@@ -3,9 +3,13 @@
 Only the module of the command that runs is imported.
 """
 
+import argparse
+from functools import partial
+from importlib import import_module
 from typing import Final
 
 from aletheia.cli.commands import memory
+from aletheia.cli.parser import Parser
 
 #: Each command's summary and example.
 COMMANDS: Final = {
@@ -95,6 +99,23 @@ GROUPS: Final = {
 }
 
 
-def module_of(command: str) -> str:
+def _module_of(command: str) -> str:
     name = f"{command}_" if command in ("import", "list") else command  # Python's own words
     return f"{memory.__name__ if command in memory.COMMANDS else __name__}.{name}"
+
+
+def parser_for(name: str) -> Parser:
+    summary, example = COMMANDS[name]
+    parser = Parser(
+        prog=f"aletheia {name}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=f"example:\n  {example}",
+        # With a width, argparse need not import shutil to ask the terminal.
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=100),
+        allow_abbrev=False,
+    )
+    command = import_module(_module_of(name))
+    command.configure(parser)
+    if hasattr(command, "run"):  # otherwise each of its actions has its own `run`
+        parser.set_defaults(run=command.run)
+    return parser

@@ -2,8 +2,8 @@
 
 import argparse
 
-from aletheia.cli import console, main
-from aletheia.cli.commands import COMMANDS
+from aletheia.cli import console
+from aletheia.cli.commands import COMMANDS, parser_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,6 @@ def run(args: argparse.Namespace) -> int:
     whole = argparse.ArgumentParser(prog="aletheia")
     commands = whole.add_subparsers(dest="command")
     for name, (summary, _) in COMMANDS.items():
-        commands.add_parser(name, help=summary, parents=[main.parser_for(name)], add_help=False)
+        commands.add_parser(name, help=summary, parents=[parser_for(name)], add_help=False)
     console.verbatim([shtab.complete(whole, args.shell)])
     return 0

@@ -12,7 +12,7 @@ from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.scope import PERSONAL
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Table
-from aletheia.state.reader import repository_of
+from aletheia.state.repository import repository_of
 
 
 def ignored(workspace: Workspace, paths: Collection[Path]) -> dict[Path, Path]:

@@ -28,6 +28,7 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import ABSENT, Field, Table, digest, lookup
 from aletheia.state.reader import Reader
 from aletheia.state.records import NOBODY, OWN, Record, State
+from aletheia.state.repository import Repository
 
 _REMOVED: Final = "removed"
 
@@ -183,10 +184,8 @@ class Authorship:
         scope, reader = self._request.scope, self._reader
         if not scope.is_committed:
             return {}
-        from aletheia.state.repository import Repository
-
         file = scope.declaration
-        found = Repository.around(reader, scope.base, scope.workspace(reader).which("git"))
+        found = Repository.around(reader.inputs, scope.base, scope.workspace(reader).which("git"))
         if not (found and file.is_relative_to(found.top)):
             return {}
         name = f"HEAD:{file.relative_to(found.top).as_posix()}"

@@ -18,9 +18,9 @@ from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.rules import ExcludeBlock
 from aletheia.state import inputs
-from aletheia.state.reader import Reader, nearest_dot_git
+from aletheia.state.reader import Reader
 from aletheia.state.records import State
-from aletheia.state.repository import Repository
+from aletheia.state.repository import Repository, nearest_dot_git
 
 #: The kind and the host of the block in `.git/info/exclude`.
 EXCLUDE, GIT = "exclude", "git"
@@ -37,7 +37,7 @@ class PersonalFiles:
         # Only hosts' data and our own state name files here. `_obstacle` deals with links.
         self.workspace = evolve(scope.workspace(reader), confined=False)
         self._git = self.workspace.which("git")
-        self._repository = Repository.around(reader, self._root, self._git)
+        self._repository = Repository.around(reader.inputs, self._root, self._git)
         self._loaded: PersonalDeclaration | None = None
         #: What `exclusion` keeps out of git, and what it has to say.
         self.excluded: set[Path] = set()
@@ -69,7 +69,7 @@ class PersonalFiles:
         around = (
             self._repository
             if is_at_root
-            else Repository.around(self._reader, file.parent, self._git)
+            else Repository.around(self._reader.inputs, file.parent, self._git)
         )
         if around and around.tracked([file]):
             raise AletheiaError(
@@ -129,7 +129,8 @@ class PersonalFiles:
         theirs = dict.fromkeys(tracked | self._files_beside, "is committed")
         if self._repository:
             inside = {real(d.file) for d in own if d.file.is_relative_to(self._root)}
-            exposed = self._repository.beyond_exclusion(inside.difference(theirs))
+            ignores = self._reader.ignores(self._repository.git)
+            exposed = ignores.beyond_exclusion(self._repository.top, inside.difference(theirs))
             theirs |= dict.fromkeys(exposed, "git would commit, whatever we exclude")
         blocked = {
             (entry, host): reason
@@ -249,7 +250,8 @@ class PersonalFiles:
 
     def _exposed(self, repository: Repository, files: set[Path]) -> set[Path]:
         """A `!` line of a `.gitignore` overrules the exclude file."""
-        exposed = repository.beyond_exclusion(files)
+        ignores = self._reader.ignores(repository.git)
+        exposed = ignores.beyond_exclusion(repository.top, files)
         for label in sorted(map(self.workspace.label, exposed)):
             cause = "git would commit it, because a `.gitignore` takes it back in with `!`"
             remedy = f"Add /{label} to the end of that `.gitignore`."

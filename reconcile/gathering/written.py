@@ -17,8 +17,9 @@ from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state import codec
-from aletheia.state.reader import Reader, Snapshot, repository_of
+from aletheia.state.reader import Reader, Snapshot
 from aletheia.state.records import NOBODY, Record, State
+from aletheia.state.repository import repository_of
 from aletheia.state.stored import name_for
 
 

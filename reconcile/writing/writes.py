@@ -16,7 +16,8 @@ from aletheia.reconcile.scope import ProjectScope
 from aletheia.resources import masking
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, Lines
-from aletheia.state.reader import Snapshot, nearest_dot_git
+from aletheia.state.reader import Snapshot
+from aletheia.state.repository import nearest_dot_git
 from aletheia.state.write import Write
 
 

@@ -6,7 +6,10 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from aletheia.resources.edits import Patch
-from aletheia.resources.values import KeyPath, Table
+from aletheia.resources.errors import AletheiaError, unparsable
+from aletheia.resources.values import KeyPath, Table, Value
+
+MAX_DEPTH = 200
 
 
 class Format(Protocol):
@@ -31,8 +34,34 @@ def named(syntax: str) -> Format:
     return cast("Format", import_module(f"{__name__}.{syntax}_format"))
 
 
+def parse(syntax: str, text: str) -> Table:
+    """The data in a text, or an error that names the cause."""
+    try:
+        data = _parser(syntax)(text)
+    except AletheiaError as error:
+        from aletheia.resources import slips
+
+        raise slips.explained(error, text) from None
+    except RecursionError:
+        raise _too_deep() from None
+    except ValueError:  # Python converts no integer of thousands of digits
+        raise unparsable("the file holds a number or date that is out of range") from None
+    level: list[Value] = [data]
+    for _ in range(MAX_DEPTH):
+        members = (box.values() if type(box) is dict else box for box in level)
+        level = [item for items in members for item in items if type(item) in (dict, list)]
+        if not level:
+            return data
+    raise _too_deep()
+
+
 @cache
-def parser(syntax: str) -> Callable[[str], Table]:
+def _parser(syntax: str) -> Callable[[str], Table]:
     """A format's `parse`. Most runs edit nothing, so the two large formats have theirs apart."""
     part = "parse" if syntax in ("json", "toml") else "format"
     return cast("Format", import_module(f"{__name__}.{syntax}_{part}")).parse
+
+
+def _too_deep() -> AletheiaError:
+    cause = f"the file is nested more than {MAX_DEPTH} deep"
+    return AletheiaError("too-large", cause, "Reduce the nesting and run again.")

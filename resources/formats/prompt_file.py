@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from aletheia.resources.document import Document
+from aletheia.resources import formats
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import yaml_values
 from aletheia.resources.values import Table, Value
@@ -46,7 +46,7 @@ def parse(text: str, *, is_toml: bool) -> PromptFile:
     text = text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n")
     origin = mark[1] if (mark := _MARK.match(text)) else ""
     if is_toml:
-        keys = dict(Document("toml", text).data)
+        keys = dict(formats.parse("toml", text))
         key = next((key for key in TEXT_KEYS if isinstance(keys.get(key), str)), None)
         if key is None:
             cause = f"it has no text under `{'` or `'.join(TEXT_KEYS)}`"

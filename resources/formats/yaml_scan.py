@@ -15,8 +15,8 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
-from aletheia.resources.document import MAX_DEPTH
 from aletheia.resources.errors import AletheiaError, unparsable
+from aletheia.resources.formats import MAX_DEPTH
 from aletheia.resources.formats.text import line_number, line_start, skip
 from aletheia.resources.formats.yaml_scalars import resolve
 from aletheia.resources.values import Key, KeyPath, Value

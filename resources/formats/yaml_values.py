@@ -2,7 +2,7 @@
 
 import re
 
-from aletheia.resources.document import Document
+from aletheia.resources import formats
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import Value
 
@@ -34,7 +34,7 @@ def parse(spelled: str) -> Value:
             return joined if block[2] else f"{joined}\n"
         if _SECOND_COLON.match(text):
             raise AletheiaError("unparsable", "a value with `: ` in it needs quotes")
-    return Document("yaml", f"key:{spelled}").data.get("key")
+    return formats.parse("yaml", f"key:{spelled}").get("key")
 
 
 def _scalar(spelled: str) -> Value:

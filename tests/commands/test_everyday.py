@@ -6,8 +6,7 @@ import jsonschema
 import pytest
 import tomli
 
-from aletheia.cli import main
-from aletheia.cli.commands import COMMANDS
+from aletheia.cli.commands import COMMANDS, parser_for
 from tests.lived_in import EVERYTHING, GUARD, NOTES, SECRET, lay
 
 OWN = '# ours\nhosts = ["codex"]  # for now\n'
@@ -158,7 +157,7 @@ def test_completion_knows_commands_and_flags(box):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_an_example_and_every_flag_a_help(name):
-    parsers = [main.parser_for(name)]
+    parsers = [parser_for(name)]
     for parser in parsers:
         assert f"aletheia {name}" in parser.format_help().partition("example:")[2]
         for action in parser._actions:

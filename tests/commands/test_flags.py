@@ -4,12 +4,11 @@ import argparse
 
 import pytest
 
-from aletheia.cli import main
-from aletheia.cli.commands import COMMANDS
+from aletheia.cli.commands import COMMANDS, parser_for
 
 
 def all_parsers():
-    parsers = [main.parser_for(name) for name in COMMANDS]
+    parsers = [parser_for(name) for name in COMMANDS]
     for parser in parsers:
         for action in parser._actions:
             if isinstance(action, argparse._SubParsersAction):
