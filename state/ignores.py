@@ -23,7 +23,7 @@ class Sharing:
     committed: set[Path]
 
 
-class Folders(Protocol):
+class FolderView(Protocol):
     """The folders as a run sees them, which may be as they will be after its writes."""
 
     def real(self, path: Path) -> Path: ...
@@ -33,7 +33,7 @@ class Folders(Protocol):
 class Ignores:
     """What git ignores, in whichever repositories the paths lie."""
 
-    def __init__(self, view: Inputs, folders: Folders, git: str) -> None:
+    def __init__(self, view: Inputs, folders: FolderView, git: str) -> None:
         self._view, self._folders, self._git = view, folders, git
         self._tops: dict[Path, Path | None] = {}
         #: The folders that git has been asked about as a whole, each with its worktree.
