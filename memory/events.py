@@ -51,6 +51,10 @@ class Event:
     def text(self, keys: str) -> str:
         return string(self.fields, keys)
 
+    def _own_keys(self, name: str) -> str:
+        """The host's keys for what Claude Code calls `name` in a tool's input."""
+        return " ".join(key for key, meant in self.dialect.inputs.items() if meant == name)
+
     @property
     def folder(self) -> str:
         roots = self.fields.get("workspace_roots")
@@ -74,7 +78,8 @@ class Event:
         given = mapping(self.input)
         if isinstance(several := given.get("commands"), list):
             return [mapping(item).get("command", item) for item in several]
-        command = first(given, "command command_line cmd") or mapping(self.output).get("command")
+        keys = f"command command_line cmd {self._own_keys('command')}"
+        command = first(given, keys) or mapping(self.output).get("command")
         if not command and self.action == "shell" and isinstance(self.input, str):
             command = self.input
         return [command] if command else []
@@ -92,7 +97,8 @@ class Event:
             parts = replacements(self.input)
         elif all(isinstance(part, str) for part in parts):
             return list(dict.fromkeys(parts))
-        if all(paths := [string(mapping(part), FILE_PATH) for part in parts]):
+        keys = f"{FILE_PATH} {self._own_keys('file_path')}"
+        if all(paths := [string(mapping(part), keys) for part in parts]):
             return list(dict.fromkeys(paths))
         texts = self.input.values() if isinstance(self.input, dict) else [self.input]
         lines = [line for text in texts if isinstance(text, str) for line in text.splitlines()]

@@ -1,11 +1,14 @@
-"""The guide to a new kind works when it is followed to the letter, on a copy of the source."""
+"""The guides to a new host and a new kind work when followed to the letter, on a copy."""
 
+import json
 import re
 import shutil
+import sys
 from collections import Counter
 
 import pytest
 
+from tests.platforms import needs_sh
 from tests.test_docs import REPOSITORY, blocks
 
 FOLDERS = ["cli", "memory", "providers", "reconcile", "resources", "runtime", "scanner", "state"]
@@ -24,12 +27,61 @@ def insert(file, text, *, before):
 
 
 @pytest.fixture
-def extended(box, tmp_path_factory):
-    """A box whose spawned commands know the guide's kind."""
+def package(box, tmp_path_factory):
+    """A copy of the source, which the box's spawned commands run."""
     package = tmp_path_factory.mktemp("source") / "aletheia"
     for folder in FOLDERS:
         shutil.copytree(REPOSITORY / folder, package / folder)
     (package / "__init__.py").touch()  # so that it hides the installed package
+    box.env["PYTHONPATH"] = str(package.parent)
+    return package
+
+
+@pytest.fixture
+def with_acme(box, package):
+    """A box whose spawned commands know the guide's host."""
+    folder = package / "providers/hosts"
+    (folder / "acme.py").write_text(shown("python", "PROVIDER ="), encoding="utf-8")
+    insert(folder / "__init__.py", '    "acme",\n', before=")\n\n\n@cache")
+    script = "import runpy, sys; print(runpy.run_path(sys.argv[1])['source'](), end='')"
+    generator = str(REPOSITORY / "tests/providers/host_table.py")
+    table = box.spawn(command=[sys.executable, "-c", script, generator]).out
+    (package / "runtime/host_table.py").write_text(table, encoding="utf-8")
+    return box
+
+
+def run_hook(box, file, event, status=0, **payload):
+    (group,) = box.data(file)["hooks"][event]
+    payload |= {"hook_event_name": event, "session_id": "one", "cwd": str(box.project)}
+    # With -E, memory's hook would ignore PYTHONPATH and run the installed package.
+    command = ["sh", "-c", group["hooks"][0]["command"].replace(" -EPm ", " -Pm ")]
+    return box.spawn(command=command, stdin=json.dumps(payload).encode(), status=status)
+
+
+@needs_sh
+def test_the_guides_host_gets_a_guard_and_both_memories(with_acme):
+    box = with_acme
+    box.spawn(command=["git", "init", "-q"])
+    box.declare("acme", 'permissions.careful = { effect = "deny", shell = ["git push"] }')
+    box.spawn("apply", "--yes")
+    for line, status in ("git push", 2), ("git status", 0):
+        call = {"tool_name": "terminal", "tool_input": {"line": line}}
+        run_hook(box, ".acme/hooks.json", "PreToolUse", status, **call)
+    box.spawn("install", "acme", "--write")
+    call = {"tool_name": "terminal", "tool_input": {"line": "make zebra"}, "tool_response": "ok"}
+    run_hook(box, "~/.acme/hooks.json", "PostToolUse", **call)
+    assert "make zebra" in box.spawn("search", "zebra").out
+    call |= {"tool_input": {"line": "printenv"}, "tool_response": "walrus"}
+    run_hook(box, "~/.acme/hooks.json", "PostToolUse", **call)
+    assert "walrus" not in box.spawn("export").out
+    box.declare("acme", "memory.team = true")
+    box.spawn("apply", "--yes")
+    assert "open_file" in box.read(".acme/hooks.json")
+
+
+@pytest.fixture
+def extended(box, package):
+    """A box whose spawned commands know the guide's kind."""
     providers = package / "providers"
     models, cursor = providers / "declarations.py", providers / "hosts/cursor.py"
     insert(models, shown("python", "class Snippet("), before="@frozen(kw_only=True)\nclass Server")
@@ -39,7 +91,6 @@ def extended(box, tmp_path_factory):
     insert(cursor, shown("text", "snippets="), before="    mcp=")
     (providers / "kinds/snippets.py").write_text(shown("python", "KIND ="), encoding="utf-8")
     insert(providers / "kinds/__init__.py", '"snippets", ', before='"settings"')
-    box.env["PYTHONPATH"] = str(package.parent)
     return box
 
 
