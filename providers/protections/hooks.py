@@ -7,9 +7,9 @@ from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.dialects import Hooks
+from aletheia.providers.kinds import guard_words
 from aletheia.providers.kinds.hooks import matchers, paths, protocol
 from aletheia.providers.kinds.hooks.muting import unmuted
-from aletheia.providers.kinds.permissions import guard_words
 from aletheia.providers.kinds.wiring import MARK
 from aletheia.providers.protections import switches
 from aletheia.providers.protections.setup import Setup, Tier
@@ -64,9 +64,7 @@ def weakened(before: Setup, after: Setup, written: Collection[Path]) -> Iterator
     if not (dialect and before.has_any(files(before), written)):
         return
     # The guard's rules are compared one by one, with the host's own.
-    old = [
-        hook for hook in running(before) if hook.blocks and not guard_words.clauses_in(hook.line)
-    ]
+    old = [hook for hook in running(before) if hook.blocks and not guard_words.rules_in(hook.line)]
     if not old:
         return
     kept: dict[tuple[str, str], list[str]] = {}

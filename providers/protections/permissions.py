@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from aletheia.providers.declarations import Effect
-from aletheia.providers.kinds.permissions import guard_words
+from aletheia.providers.kinds import guard_words
 from aletheia.providers.kinds.permissions.calls import Call, CallPattern, Index
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause
@@ -67,7 +67,8 @@ def read(setup: Setup) -> list[RankedRule]:
     forms = _forms(setup)
     rules = [rule for native in forms[0].in_force(forms) for rule in rules_of(native)]
     for hook in hooks.running(setup):
-        for clause in guard_words.clauses_in(hook.line):
+        for said in guard_words.rules_in(hook.line):
+            clause = Clause(said.effect, said.subject, said.text)
             # The guard can only tighten, so its ask does not outrank the host's deny.
             rank = float("inf") if clause.effect == "deny" else 0
             rules.append(

@@ -12,7 +12,7 @@ import pytest
 
 from aletheia.providers import hosts
 from aletheia.providers.kinds import runtime
-from aletheia.providers.kinds.permissions.guard_words import clauses_in
+from aletheia.providers.kinds.guard_words import rules_in
 from tests.platforms import needs_sh
 from tests.sandbox import Sandbox
 
@@ -278,7 +278,7 @@ def test_the_rules_are_found_again_in_each_shells_line(box, host, platform):
     box.apply("--global")
     file = hosts.built_in(host).hooks.files.user[0].replace("{dir}", f"~/.{host}")
     (line,) = lines(box.data("~/.copilot/hooks/aletheia.json" if host == "copilot" else file))
-    assert [clause.text for clause in clauses_in(line)] == ["a b/**", "c;d"]
+    assert [clause.text for clause in rules_in(line)] == ["a b/**", "c;d"]
 
 
 @pytest.mark.parametrize("path", sorted(Path(runtime.__file__).parents[2].glob("runtime/*.py")))

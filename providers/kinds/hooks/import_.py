@@ -7,6 +7,7 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.kinds import guard_words
 from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol
 from aletheia.providers.kinds.hooks.muting import is_only_for, unmuted, without_fields
 from aletheia.providers.kinds.hooks.reading import seconds_of, trigger
@@ -14,7 +15,6 @@ from aletheia.providers.kinds.hooks.translation import is_off, own_fields
 from aletheia.providers.kinds.import_draft import ImportDraft, beyond, rendered, reproduces
 from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.permissions.guard_words import clauses_in
 from aletheia.providers.kinds.tables import as_table
 from aletheia.providers.kinds.wiring import MARK
 from aletheia.providers.provider import Provider
@@ -142,7 +142,7 @@ def _guess(draft: ImportDraft, found: Found) -> tuple[Hook, Table] | None:
             raise UnsupportedError(
                 "it is memory wiring, which `aletheia install --adopt` takes over"
             )
-        if clauses_in(command):
+        if guard_words.rules_in(command):
             raise UnsupportedError("Aletheia wrote it for a permission, so declare that instead")
         if provider.hooks and provider.hooks.plugin:
             raise UnsupportedError("it is part of a plugin that Aletheia wrote")
