@@ -92,6 +92,9 @@ class DesiredState:
     def __iter__(self) -> Iterator[Desired]:
         return iter(self._resources.values())
 
+    def at(self, file: Path, resource: Resource) -> Desired | None:
+        return self._resources.get((self.workspace.disk.real(file), resource))
+
     def add(self, desired: Desired) -> None:
         if not desired.entries:
             desired = evolve(desired, entries=self._entries or ((desired.kind, desired.name),))

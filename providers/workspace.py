@@ -78,6 +78,8 @@ class Workspace:
     source: Path
     #: The files and folders that this run will create.
     expected: frozenset[Path] = frozenset()
+    #: The paths that `expects` was asked about, here or in a copy. No other can change a choice.
+    awaited: set[Path] = field(factory=set, eq=False, repr=False)
     #: For the real path of a file, each entry in it that was the user's before it was ours.
     adopted: Mapping[Path, Collection[tuple[str, str]]] = field(factory=dict, eq=False)
     #: For a file, the resources and the containers that Aletheia has made in it.
@@ -90,7 +92,11 @@ class Workspace:
     expanded: dict[object, list[Path]] = field(factory=dict, init=False, eq=False, repr=False)
 
     def has(self, path: Path) -> bool:
-        return path in self.expected or self.disk.exists(path)
+        return self.disk.exists(path) or self.expects(path)
+
+    def expects(self, path: Path) -> bool:
+        self.awaited.add(path)
+        return path in self.expected
 
     def which(self, program: str) -> str | None:
         return self.disk.which(program, self.machine.env.get("PATH", ""))

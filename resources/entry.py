@@ -1,6 +1,6 @@
 """A value at a key path: an MCP server, or a setting."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit
@@ -84,16 +84,28 @@ class YamlEntry(KeyedValue):
     syntax = "yaml"
 
 
-def placed(document: Document, path: Field, followers: Sequence[str]) -> Document:
-    """Move a key of a JSON table to just before the first of these keys, or else to the end."""
+def placed(document: Document, holder: KeyPath, followers: Mapping[str, Sequence[str]]) -> Document:
+    """Move each key of a JSON table in turn to just before its first follower, or to the end."""
     from aletheia.resources.formats.json_format import inserted
 
-    keys, value = list(lookup(document.data, path[:-1])), lookup(document.data, path)
-    follower = [key for key in keys if key in followers][:1]
-    if keys[keys.index(path[-1]) + 1 :][:1] == follower:
+    table = lookup(document.data, holder)
+    keys, moving = list(table), set()
+    for key, later in followers.items():
+        follower, here = next(filter(set(later).__contains__, keys), None), keys.index(key)
+        if follower != next(iter(keys[here + 1 : here + 2]), None):
+            del keys[here]
+            keys.insert(len(keys) if follower is None else keys.index(follower), key)
+            moving.add(key)
+    if not moving:
         return document
-    without_it = document.edited([Edit("drop", path)])
-    if not follower:
-        return without_it.edited([Edit("put", path, value)])
-    text = inserted(without_it.text, (*path[:-1], *follower), path[-1], value)
-    return document.checked(text, document.data, path)
+    # Each edit parses the whole text again, so the keys leave together and come back together.
+    before: dict[str, Table] = {}
+    run: Table = {}
+    for key in keys:
+        if key in moving:
+            run[key] = table[key]
+        elif run:
+            before[key], run = run, {}
+    rest = document.edited([Edit("drop", (*holder, key)) for key in table if key in moving])
+    rest = rest.edited([Edit("put", (*holder, key), value) for key, value in run.items()])
+    return document.checked(inserted(rest.text, holder, before), document.data, holder)

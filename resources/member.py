@@ -95,12 +95,14 @@ class YamlMember(Member):
         return self.holder if path and self._is_lone(document) else path
 
 
-def moved(document: Document, holder: Field, moves: Mapping[int, int]) -> Document:
+def moved(document: Document, holder: KeyPath, moves: Mapping[int, int]) -> Document:
     """Move items of a list, each from its position to just before another, as it is spelled."""
     text, items = document.text, lookup(document.data, holder)
     has_brackets = (document.spelling(holder) or "").startswith("[")
     copies = []
+    arriving: dict[int, list[Value]] = {}
     for position, before in moves.items():
+        arriving.setdefault(before, []).append(items[position])
         start, end = document.span((*holder, position))
         point = document.span((*holder, before))[0]
         if has_brackets:
@@ -111,7 +113,7 @@ def moved(document: Document, holder: Field, moves: Mapping[int, int]) -> Docume
             copies.append((point, point, text[line_start(text, start) : end] + newline_of(text)))
     doubled, originals = [], []
     for position, item in enumerate(items):
-        doubled += [items[other] for other, before in moves.items() if before == position]
+        doubled += arriving.get(position, [])
         if position in moves:
             originals.append(Edit("drop", (*holder, len(doubled))))
         doubled.append(item)

@@ -1,6 +1,6 @@
 """What an import has found so far."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,29 @@ class LeftOut:
         return self.kind, self.name, self.file
 
 
+class Remarks:
+    """Each remark once, in the order in which they were made."""
+
+    def __init__(self) -> None:
+        self._all: dict[LeftOut, None] = {}
+        self._by_entry: dict[EntryKey, list[LeftOut]] = {}
+
+    def __iter__(self) -> Iterator[LeftOut]:
+        return iter(self._all)
+
+    def about(self, key: EntryKey) -> list[LeftOut]:
+        return list(self._by_entry.get(key, ()))
+
+    def add(self, remark: LeftOut) -> None:
+        if remark not in self._all:
+            self._all[remark] = None
+            self._by_entry.setdefault(remark.entry, []).append(remark)
+
+    def remove(self, remark: LeftOut) -> None:
+        del self._all[remark]
+        self._by_entry[remark.entry].remove(remark)
+
+
 class ImportDraft:
     """`declaration` is what is declared already, and `desired` its resources.
 
@@ -71,9 +94,12 @@ class ImportDraft:
         self.declaration, self.hosts = declaration, hosts
         self.provider, self.source, self.workspace = provider, source, source("").workspace
         self.tables: dict[EntryKey, Table] = {}
-        self.left: list[LeftOut] = []
+        self._names: dict[str, set[str]] = {}
+        for kind, name in declaration.entries():
+            self.names(kind).add(name)
+        self.left = Remarks()
         #: What is declared for the hosts that have it alone, and why.
-        self.tied: list[LeftOut] = []
+        self.tied = Remarks()
         #: Those of them that a host's settings switch off.
         self.switched_off: set[EntryKey] = set()
         self._off: dict[tuple[str, str], list[switches.Off]] = {}
@@ -88,8 +114,8 @@ class ImportDraft:
                 self.reach.setdefault(entry, set()).update(resource.hosts)
 
     def names(self, kind: str) -> set[str]:
-        taken = [*self.declaration.entries(), *self.tables]
-        return {name for other, name in taken if other == kind}
+        """Those that are declared, or kept so far."""
+        return self._names.setdefault(kind, set())
 
     def new_name(self, kind: str, *wishes: str) -> str:
         """For an entry that has no name in its host: the first wish that is free."""
@@ -105,6 +131,7 @@ class ImportDraft:
 
     def keep(self, kind: str, name: str, table: Table, overrides: dict[str, Table]) -> None:
         """`overrides` has a table, if only an empty one, for each host that has the entry."""
+        self.names(kind).add(name)
         self.holders[kind, name] = set(overrides)
         is_for_all = set(overrides) == set(self.hosts) and not self.is_tied((kind, name))
         extra = {
@@ -117,21 +144,18 @@ class ImportDraft:
 
     def is_tied(self, key: EntryKey) -> bool:
         """Must it stay with its hosts? What lacks a field would not work in another."""
-        lacking = (remark for remark in self.left if remark.field)
-        return any(remark.entry == key for remark in (*lacking, *self.tied))
+        return bool(self.tied.about(key)) or any(remark.field for remark in self.left.about(key))
 
     def leave(self, found: Found, reason: str, field: Field = ()) -> None:
         remark = LeftOut(
             found.kind, found.name, self.workspace.label(found.file), dotted(field), reason
         )
-        if remark not in self.left:
-            self.left.append(remark)
+        self.left.add(remark)
 
     def tie(self, found: Found, reason: str) -> None:
         """The entry would not mean the same in another host, so `keep` names its hosts."""
         remark = LeftOut(found.kind, found.name, self.workspace.label(found.file), "", reason)
-        if remark not in self.tied:
-            self.tied.append(remark)
+        self.tied.add(remark)
 
     def tie_if_off(self, found: Found, *names: str) -> None:
         """What is off in its host would be on in the next. It may go by more `names` there."""
@@ -146,9 +170,10 @@ class ImportDraft:
 
     def drop(self, found: Found, reason: str) -> None:
         """Leave the whole entry. A secret in its command or address is the real reason."""
-        place = found.kind, found.name, self.workspace.label(found.file)
-        fields = [remark for remark in self.left if remark.place == place and remark.field]
-        self.left = [remark for remark in self.left if remark not in fields]
+        file, remarks = self.workspace.label(found.file), self.left.about((found.kind, found.name))
+        fields = [remark for remark in remarks if remark.file == file and remark.field]
+        for remark in fields:
+            self.left.remove(remark)
         vital = (
             r.field for r in fields if r.field.lower().endswith(("command", "cmd", "url", "uri"))
         )

@@ -1,6 +1,7 @@
 """Turning a whole declaration into desired resources."""
 
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 
 from attrs import evolve
 
@@ -25,12 +26,25 @@ def render(
     `team` is the declaration that a personal one lies on.
     """
     first = _once(DesiredState(workspace, providers), declaration, lacking or {}, team)
-    new = {desired.file for desired in first if not workspace.disk.exists(desired.file)}
+    new = {file for file in {desired.file for desired in first} if not workspace.disk.exists(file)}
     if not new:
         return first
     # A file made for one host can change which file another reads. Choose as the next run will.
-    ahead = evolve(workspace, expected=frozenset(p for file in new for p in (file, *file.parents)))
+    ahead = evolve(workspace, expected=_with_folders(new))
+    if ahead.expected.isdisjoint(workspace.awaited):
+        first.workspace = ahead
+        return first
     return _once(DesiredState(ahead, first.providers.values()), declaration, lacking or {}, team)
+
+
+def _with_folders(files: Iterable[Path]) -> frozenset[Path]:
+    found: set[Path] = set()
+    for file in files:
+        path = file
+        while path not in found:
+            found.add(path)
+            path = path.parent
+    return frozenset(found)
 
 
 def _once(

@@ -1,6 +1,7 @@
 """A file or folder that an entry names."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -24,7 +25,7 @@ class Source:
     #: Gives the other files that the entry names, if another layer may have named them.
     others: "Callable[[str], Source] | None" = None
 
-    @property
+    @cached_property
     def path(self) -> Path:
         if self.included:
             return self.included.folder / self.name

@@ -9,8 +9,8 @@ from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.kinds.permissions.calls import CallPattern
-from aletheia.providers.kinds.permissions.form import Form, NativeRule
-from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause
+from aletheia.providers.kinds.permissions.form import Form, NativeRule, by_reach
+from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, ReachIndex
 from aletheia.providers.protections import permissions
 from aletheia.providers.protections.permissions import RankedRule, RuleSet
 from aletheia.providers.protections.setup import Setup
@@ -31,14 +31,14 @@ class PrivateLimits:
     def objection(self, allowed: Clause) -> str:
         """Why the others must not be given this allow, or ""."""
         calls = CallPattern.of(allowed)
-        for form, rule in self._lacking:
+        for form, rule in self._lacking.overlapping(calls.reach):
             if rule.calls.meets(calls) and _takes(form, allowed):
                 where = self._workspace.label(rule.file)
                 return f"{form.provider.id} would get it without your exception in {where}"
         return ""
 
     @cached_property
-    def _lacking(self) -> list[tuple[Form, RankedRule]]:
+    def _lacking(self) -> ReachIndex[tuple[Form, RankedRule]]:
         workspace, private = self._workspace, list[RankedRule]()
         found: list[tuple[Form, RankedRule]] = []
         for provider in self._havers if workspace.scope.has_root and self._others else ():
@@ -51,7 +51,7 @@ class PrivateLimits:
             form = Form.of(workspace, provider)
             has = RuleSet(permissions.read(Setup(workspace, provider)))
             found += ((form, rule) for rule in private if not has.stops(rule.calls, rule.effect))
-        return found
+        return ReachIndex((rule.calls.reach, (form, rule)) for form, rule in found)
 
 
 def _takes(form: Form, allowed: Clause) -> bool:
@@ -67,10 +67,10 @@ def let_through(workspace: Workspace, provider: Provider, limit: Permission) -> 
     if limit.effect == "allow" or not limit.is_for(provider.id):
         return None
     has = RuleSet(permissions.read(Setup(workspace, provider)))
-    allowed = [rule.calls for rule in has.rules if rule.effect == "allow"]
+    allowed = ReachIndex((r.calls.reach, r.calls) for r in has.rules if r.effect == "allow")
     for clause in meaning.clauses(limit):
         calls = CallPattern.of(clause)
-        if any(map(calls.meets, allowed)) and not has.stops(calls, "ask"):
+        if any(map(calls.meets, allowed.overlapping(calls.reach))) and not has.stops(calls, "ask"):
             return clause
     return None
 
@@ -90,10 +90,10 @@ def repeated(
         return {}
     form, rules = Form.of(workspace, provider), home.in_force([home])
     said = [rule for clause in clauses for rule in _spelled(form, clause)]
-    denies = [rule for rule in said if rule.effect == "deny"]
+    denies = by_reach(rule for rule in said if rule.effect == "deny")
     found: dict[str, dict[str, None]] = {}
     for rule in _overruled(rules, [rule for rule in said if rule.effect != "deny"]):
-        if rule.effect == "deny" or not any(rule.reach.overlaps(deny.reach) for deny in denies):
+        if rule.effect == "deny" or not denies.overlapping(rule.reach):
             found.setdefault(rule.effect, {})[rule.own] = None
     return {
         f"home-{effect}-{provider.id}": {
@@ -115,14 +115,15 @@ def _spelled(form: Form, clause: Clause) -> list[NativeRule]:
 def _overruled(home: list[NativeRule], team: list[NativeRule]) -> Iterator[NativeRule]:
     """For each limit that a looser rule meets, the narrower of the two with the limit's effect."""
     at_home = RuleSet([rule for native in home for rule in permissions.rules_of(native)])
+    index = ReachIndex((rule.calls.reach, rule) for rule in team if rule.calls)
     for limit in home:
         if limit.effect == "allow" or (limit.effect == "ask" and limit.is_default):
             continue
-        for rule in team:
+        assert limit.calls is not None
+        for rule in index.overlapping(limit.calls.reach):
             if STRICTNESS[rule.effect] >= STRICTNESS[limit.effect]:
                 continue
             assert rule.calls is not None
-            assert limit.calls is not None
             if limit.calls.covers(rule.calls):
                 if at_home.stops(rule.calls, limit.effect):
                     yield evolve(rule, effect=limit.effect)

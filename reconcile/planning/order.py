@@ -1,7 +1,7 @@
 """Keeping our items of a shared list or table in their order. The others stay as they are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 
@@ -11,7 +11,7 @@ from aletheia.resources.document import Document
 from aletheia.resources.entry import placed
 from aletheia.resources.member import Member, moved
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import Field, lookup
+from aletheia.resources.values import Field, KeyPath, lookup
 
 #: A list with such a name is a set, so an item that the user had first may stand anywhere in it.
 _SET = re.compile("allow|deny|^ask$|exclude|enable|disable|ignore", re.IGNORECASE)
@@ -24,14 +24,14 @@ def checked(document: Document, steps: list[Step]) -> list[Step]:
         for items in _lists(steps).values()
         for item, position, before in _moves(document, items)
     }
-    for key, followers in _keys(steps):
-        if isinstance(key, Member):
-            for position, first in _overtaking(document, key, followers).items():
-                misplaced[key] = PropertyChange("position", position + 1, first + 1)
-        elif key.find(document):
-            there = list(lookup(document.data, key.holder))
-            before = next((there.index(k) + 1 for k in followers if k in there), len(there))
-            misplaced[key] = PropertyChange("position", there.index(key.address[-1]) + 1, before)
+    for holder, followers in _followers(steps).items():
+        for item, position, before in _overtaking(document, followers):
+            misplaced[item] = PropertyChange("position", position + 1, before + 1)
+        if keys := [key for key in followers if not isinstance(key, Member) and key.find(document)]:
+            there = {name: n for n, name in enumerate(lookup(document.data, holder), 1)}
+            for key in keys:
+                before = next(filter(None, map(there.get, followers[key])), len(there))
+                misplaced[key] = PropertyChange("position", there[key.address[-1]], before)
     return [
         evolve(step, action="update", properties=(misplaced[step.found],))
         if step.found in misplaced and step.action in (None, "adopt")
@@ -44,29 +44,39 @@ def arranged(document: Document, steps: Sequence[Step]) -> Document:
     for holder, items in _lists(steps).items():
         if moves := {position: before for _, position, before in _moves(document, items)}:
             document = moved(document, holder, moves)
-    for key, followers in _keys(steps):
-        if not isinstance(key, Member):
-            document = placed(document, key.address, followers)
-        elif moves := _overtaking(document, key, followers):
-            document = moved(document, key.holder, moves)
+    for container, followers in _followers(steps).items():
+        if not isinstance(next(iter(followers)), Member):
+            by_name = {key.address[-1]: later for key, later in followers.items()}
+            document = placed(document, container, by_name)
+        elif moves := {position: to for _, position, to in _overtaking(document, followers)}:
+            document = moved(document, container, moves)
     return document
 
 
-def _overtaking(document: Document, item: Member, followers: Sequence[str]) -> dict[int, int]:
-    """The item's position and that of its first follower, if that one stands before it."""
-    own = item.positions(document)
-    others = (type(item)((*item.holder, follower)) for follower in followers)
-    first = min(
-        (position for other in others for position in other.positions(document)), default=None
-    )
-    return {own[0]: first} if own and first is not None and first < own[0] else {}
+def _overtaking(
+    document: Document, followers: Mapping[Resource, tuple[str, ...]]
+) -> Iterator[tuple[Resource, int, int]]:
+    """Each item of a list whose first follower stands before it, with the positions of both."""
+    firsts: dict[tuple[str, ...], int | None] = {}
+    for item, later in followers.items():
+        if not isinstance(item, Member):
+            continue
+        if later not in firsts:
+            others = (type(item)((*item.holder, follower)) for follower in later)
+            firsts[later] = min((p for o in others for p in o.positions(document)), default=None)
+        own, first = item.positions(document), firsts[later]
+        if own and first is not None and first < own[0]:
+            yield item, own[0], first
 
 
-def _keys(steps: Sequence[Step]) -> list[tuple[Resource, tuple[str, ...]]]:
-    """The keys that have a place to go to, each with those that follow it. The last comes first."""
+def _followers(steps: Sequence[Step]) -> dict[KeyPath, dict[Resource, tuple[str, ...]]]:
+    """In each container, what has a place to go to, and what follows it. The last comes first."""
     wanted = (step.desired for step in steps if step.desired and step.action != "conflict")
-    keys = ((d.resource, d.precedes) for d in wanted if d.precedes is not None)
-    return sorted(keys, key=lambda key: len(key[1]))
+    keys = [(d.resource, d.precedes) for d in wanted if d.precedes is not None]
+    found: dict[KeyPath, dict[Resource, tuple[str, ...]]] = {}
+    for key, later in sorted(keys, key=lambda key: len(key[1])):
+        found.setdefault(key.holder, {})[key] = later
+    return found
 
 
 def _lists(steps: Sequence[Step]) -> dict[Field, list[Resource]]:

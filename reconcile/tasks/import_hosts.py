@@ -15,7 +15,7 @@ from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import titles
 from aletheia.resources.document import Document
-from aletheia.resources.values import ABSENT, Table, lookup
+from aletheia.resources.values import ABSENT, Table, digest, lookup
 
 #: For each entry its `hosts`, or None for all of them.
 Reach: TypeAlias = dict[EntryKey, list[str] | None]
@@ -46,19 +46,22 @@ def own(draft: ImportDraft) -> Reach:
 def everywhere(draft: ImportDraft, earlier: ImportDraft, document: Document) -> Reach:
     """`earlier` is a draft of what is imported already. An entry that is still so spreads too."""
     reach = own(draft)
-    free = [
-        (key[0], _meaning(table), earlier.holders[key])
-        for key, table in earlier.tables.items()
-        if not earlier.is_tied(key)
-    ]
-    off = {key: table for key, table in earlier.tables.items() if key in earlier.switched_off}
-    for (kind, name), entry in draft.declaration.entries().items():
-        about = kind, _meaning(document.data.get(kind, {}).get(name, {}))
-        twins = [key for key in off if key == (kind, name) or (key[0], _meaning(off[key])) == about]
-        if twins and reach[kind, name] is not None:  # it was switched off after its import
-            draft.tied += (evolve(tie, name=name) for tie in earlier.tied if tie.entry == twins[0])
-        elif entry.hosts is None or any(f[:2] == about and f[2] >= {*entry.hosts} for f in free):
-            reach[kind, name] = None
+    free: dict[tuple[str, str], list[set[str]]] = {}
+    off: dict[tuple[str, str], EntryKey] = {}
+    for key, table in earlier.tables.items():
+        if not earlier.is_tied(key):
+            free.setdefault(_meaning(key[0], table), []).append(earlier.holders[key])
+        if key in earlier.switched_off:
+            off.setdefault(_meaning(key[0], table), key)
+    for key, entry in draft.declaration.entries().items():
+        kind, name = key
+        meaning = _meaning(kind, document.data.get(kind, {}).get(name, {}))
+        twin = key if key in earlier.switched_off and key in earlier.tables else off.get(meaning)
+        if twin and reach[key] is not None:  # it was switched off after its import
+            for tie in earlier.tied.about(twin):
+                draft.tied.add(evolve(tie, name=name))
+        elif entry.hosts is None or any(had >= {*entry.hosts} for had in free.get(meaning, ())):
+            reach[key] = None
     return reach | {key: None for key in draft.tables if not draft.is_tied(key)}
 
 
@@ -134,8 +137,8 @@ def _has_own_list(draft: ImportDraft, kind: str) -> bool:
     return kind == "rules" and not any(other == kind for other, _ in draft.tables)
 
 
-def _meaning(table: Table) -> Table:
-    return {key: value for key, value in table.items() if key != "hosts"}
+def _meaning(kind: str, table: Table) -> tuple[str, str]:
+    return kind, digest({key: value for key, value in table.items() if key != "hosts"})
 
 
 def _with_hosts(table: Table, hosts: list[str] | None) -> Table:

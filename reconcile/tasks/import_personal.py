@@ -69,7 +69,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
         result,
         plan=plans.make(evolve(team.request, joined=(request,))) if draft.tables else team,
         left=[*result.left, *search.unreadable.values(), *draft.left],
-        tied=result.tied + draft.tied,
+        tied=[*result.tied, *draft.tied],
         counts=counts,
         waiting=sorted({*result.waiting, *waiting}) if result.spreads else result.waiting,
     )
@@ -107,7 +107,7 @@ def _settled(inventory: Inventory, draft: ImportDraft) -> tuple[Request, set[str
             if key not in draft.tables:
                 raise
             source = draft.tables.pop(key).get(kinds.named(key[0]).source_key)
-            draft.left.append(LeftOut(*key, source or error.file, "", error.cause))
+            draft.left.add(LeftOut(*key, source or error.file, "", error.cause))
         else:
             lacking = (d for d in desired if not inventory.reader.exists(d.file))
             return request, {host for d in lacking for host in d.hosts if host in draft.hosts}

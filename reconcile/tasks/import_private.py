@@ -56,7 +56,7 @@ def hold_back(
     exposed = sorted({key for desired in exposing for key in desired.entries if key in private})
     for key in exposed:
         reach[key] = sorted(draft.holders[key])
-        draft.tied.append(LeftOut(*key, after.workspace.label(private[key]), "", _EXPOSED))
+        draft.tied.add(LeftOut(*key, after.workspace.label(private[key]), "", _EXPOSED))
     return bool(exposed)
 
 

@@ -1,6 +1,6 @@
 """What `import` finds in the hosts' files, and the count of it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -62,7 +62,7 @@ class Search:
         }
         return len(places - taken)
 
-    def counts(self, found: Collection[Found], left: Collection[LeftOut]) -> dict[str, Count]:
+    def counts(self, found: Collection[Found], left: Iterable[LeftOut]) -> dict[str, Count]:
         workspace = self._inventory.workspace
         whole = {remark.place for remark in left if not remark.field}
         items: dict[str, dict[object, bool]] = {}

@@ -89,7 +89,7 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
     return Import(
         plans.make(request),
         [*search.unreadable.values(), *draft.left],
-        draft.tied,
+        list(draft.tied),
         search.counts(found, draft.left),
         other_settings,
         drift,
@@ -170,7 +170,7 @@ def _settled(
         if reach.get(key, ()) is not None or own[key] in (None, sorted(draft.hosts)):
             return False
         reach[key] = own[key]
-        draft.tied.append(LeftOut(*key, file, "", reason))
+        draft.tied.add(LeftOut(*key, file, "", reason))
         return True
 
     while True:
@@ -183,7 +183,7 @@ def _settled(
             if key not in draft.tables:
                 raise
             source = draft.tables.pop(key).get(kinds.named(key[0]).source_key)
-            draft.left.append(LeftOut(*key, source or error.file, "", error.cause))
+            draft.left.add(LeftOut(*key, source or error.file, "", error.cause))
             continue
         drift, reason = _drift(after), "that file has something else in its place"
         in_the_way = (

@@ -42,7 +42,8 @@ def kept_back(draft: ImportDraft) -> import_hosts.Reach:
     """For `import --everywhere`: the hosts of those entries."""
     workspace, declaration = draft.workspace, draft.declaration
     reasons = dict(_objections(workspace, declaration, draft.provider, draft.hosts))
-    draft.tied += (LeftOut(*key, "aletheia.toml", "", reason) for key, reason in reasons.items())
+    for key, reason in reasons.items():
+        draft.tied.add(LeftOut(*key, "aletheia.toml", "", reason))
     return {key: names for key, names in import_hosts.own(draft).items() if key in reasons}
 
 

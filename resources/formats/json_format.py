@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from functools import lru_cache, partial
 
 from aletheia.resources.edits import Patch
@@ -111,17 +112,20 @@ def erase(text: str, patch: Patch) -> str:
     return spliced(text, cuts)
 
 
-def inserted(text: str, before: KeyPath, key: str, value: Value) -> str:
-    """Add a key just before another one, and before the comments that stand above that."""
-    scan = _scan(text)
-    start = scan.existing(before).start
-    (member,) = _Style(text).members({key: value}, None)
-    if not leads_line(text, start):
-        return spliced(text, [(start, start, f"{member}, ")])
-    point = line_start(text, start)
-    while text.startswith("//", skip(_SPACE, text, line_start(text, point - 1)), point):
-        point = line_start(text, point - 1)
-    return spliced(text, [(point, point, f"{indent_at(text, start)}{member},{newline_of(text)}")])
+def inserted(text: str, holder: KeyPath, before: Mapping[str, Table]) -> str:
+    """Add keys just before each of these, and before the comments that stand above it."""
+    scan, style, newline = _scan(text), _Style(text), newline_of(text)
+    splices: list[Splice] = []
+    for key, table in before.items():
+        start, members = scan.existing((*holder, key)).start, style.members(table, None)
+        if not leads_line(text, start):
+            splices.append((start, start, "".join(f"{member}, " for member in members)))
+            continue
+        point, indent = line_start(text, start), indent_at(text, start)
+        while text.startswith("//", skip(_SPACE, text, line_start(text, point - 1)), point):
+            point = line_start(text, point - 1)
+        splices.append((point, point, "".join(f"{indent}{m},{newline}" for m in members)))
+    return spliced(text, splices)
 
 
 def erase_root(text: str) -> str:

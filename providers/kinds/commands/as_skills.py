@@ -128,10 +128,10 @@ def _is_taken(placer: Placer, name: str, views: Sequence[HostView]) -> bool:
     workspace, real = placer.workspace, placer.workspace.disk.real
     files = {real(place / name / "SKILL.md") for view in views for place in view.places}
     texts = [workspace.peek(file) for file in sorted(files)]
-    return any(text and not shield.is_generated(text.encode()) for text in texts) or any(
-        desired.name == name and desired.kind == "skills" and real(desired.file) in files
-        for desired in placer.desired_state
-    )
+    if any(text and not shield.is_generated(text.encode()) for text in texts):
+        return True
+    coming = (placer.desired_state.at(file, WholeFile(())) for file in files)
+    return any(d and d.name == name and d.kind == "skills" for d in coming)
 
 
 def _skill(

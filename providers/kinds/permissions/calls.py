@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from attrs import frozen
 
-from aletheia.providers.kinds.permissions.meaning import Clause, stem
+from aletheia.providers.kinds.permissions.meaning import Clause, Reach, stem
 
 T = TypeVar("T")
 
@@ -73,6 +73,11 @@ class CallPattern:
     def meets(self, other: "CallPattern") -> bool:
         examples = (*self.examples(), *other.examples(), *self.shared_with(other))
         return any(call in self and call in other for call in examples)
+
+    @property
+    def reach(self) -> Reach:
+        """Two patterns can meet only if these overlap. The glob `src/**` also matches `src`."""
+        return Reach(self.subject, stem(self.pattern).rstrip("/"))
 
     @property
     def floats(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
@@ -12,11 +12,11 @@ from attrs import frozen
 from aletheia.providers.declarations import Effect
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.permissions.calls import CallPattern
-from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, flaw
+from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, ReachIndex, flaw
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import Table, Value, lookup
+from aletheia.resources.values import Table, Value, digest, lookup
 
 WIDER = "would allow more than is declared"
 
@@ -90,6 +90,7 @@ class Form:
     def __init__(self, workspace: Workspace, provider: Provider) -> None:
         self.workspace, self.provider, self.dialect = workspace, provider, provider.permissions
         self.effects = {word: effect for effect, word in self.dialect.effects.items()}
+        self._made_in = cache(workspace.made_in)
 
     @staticmethod
     def of(workspace: Workspace, provider: Provider) -> "Form":
@@ -117,7 +118,7 @@ class Form:
         beside = sorted(self.workspace.disk.glob(self.file.parent, f"*{self.file.suffix}"))
         return [file for file in beside if self._is_personal(file) == self.is_personal]
 
-    @property
+    @cached_property
     def is_personal(self) -> bool:
         """Is this the form of one person's file in the team's folder of rules?"""
         return self._is_personal(self.file)
@@ -134,6 +135,22 @@ class Form:
         return [
             r for f in self.sources() for r in self.read(f, self.workspace.data(f, self.syntax))
         ]
+
+    def near(self, reach: Reach) -> list[NativeRule]:
+        """The present rules that may match some of the same calls."""
+        return self._by_reach.overlapping(reach)
+
+    @cached_property
+    def _by_reach(self) -> ReachIndex[NativeRule]:
+        return by_reach(self.present)
+
+    def present_as(self, effect: Effect, spelled: Value) -> NativeRule | None:
+        """The present rule that an item of `override.HOST.rules` stands for."""
+        return self._by_spelling.get((effect, digest(spelled)))
+
+    @cached_property
+    def _by_spelling(self) -> dict[tuple[Effect, str], NativeRule]:
+        return {(rule.effect, digest(rule.own)): rule for rule in reversed(self.present)}
 
     def in_force(self, forms: Sequence["Form"]) -> list[NativeRule]:
         """The rules that the host applies, with ranks that compare across files.
@@ -169,7 +186,7 @@ class Form:
     def is_users(self, rule: NativeRule) -> bool:
         """It was there before Aletheia. To leave it out would be to delete it."""
         is_there = self.workspace.read(*rule.place) == rule.value
-        return is_there and rule.resource not in self.workspace.made_in(rule.file)
+        return is_there and rule.resource not in self._made_in(rule.file)
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         """The resources for all of a host's rules, with whatever makes it read them."""
@@ -191,6 +208,10 @@ class Form:
         if effect not in self.dialect.effects:
             raise UnsupportedError(f"has no `{effect}` rules")
         return self.dialect.effects[effect]
+
+
+def by_reach(rules: Iterable[NativeRule]) -> ReachIndex[NativeRule]:
+    return ReachIndex((rule.reach, rule) for rule in rules)
 
 
 def portable(*clauses: Clause) -> tuple[Clause, ...]:

@@ -95,7 +95,7 @@ def _harmless(draft: ImportDraft, found: Iterable[Found]) -> Iterator[Found]:
 def _rules(form: Form, found: Iterable[Found]) -> Iterator[NativeRule]:
     places = {(item.file, item.resource) for item in found}
     for rule in {rule.place: rule for rule in form.present if rule.place in places}.values():
-        is_native = any(_depends_on_rank(rule, other) for other in form.present)
+        is_native = any(_depends_on_rank(rule, other) for other in form.near(rule.reach))
         yield evolve(rule, clauses=()) if is_native else rule
 
 

@@ -52,9 +52,10 @@ class ListForm(Form):
     def _of_pair(self, rule: NativeRule, texts: Collection[str]) -> NativeRule:
         """A command of several words takes two rules: without more arguments, and with them."""
         bare = re.sub(r" \*\)$", ")", rule.value)
+        if bare not in texts or f"{bare[:-1]} *)" not in texts:
+            return rule
         clauses = self._meaning(rule.effect, bare.replace(self.dialect.arguments, " ", 1))
-        is_pair = clauses and bare in texts and f"{bare[:-1]} *)" in texts
-        return evolve(rule, clauses=clauses, calls=None) if is_pair else rule
+        return evolve(rule, clauses=clauses, calls=None) if clauses else rule
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         is_valid = isinstance(spelled, str) and effect in self.dialect.effects

@@ -2,12 +2,16 @@
 
 import re
 import shlex
-from collections.abc import Iterator
-from typing import get_args
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Generic, TypeVar, get_args
 
 from attrs import frozen
 
 from aletheia.providers.declarations import Effect, Permission, Subject
+
+T = TypeVar("T")
 
 SUBJECTS: tuple[Subject, ...] = get_args(Subject)
 STRICTNESS: dict[Effect, int] = {"allow": 0, "ask": 1, "deny": 2}
@@ -29,6 +33,40 @@ class Reach:
         if self.subject and other.subject and self.subject != other.subject:
             return False
         return self.stem.startswith(other.stem) or other.stem.startswith(self.stem)
+
+
+class ReachIndex(Generic[T]):
+    """Finds the items whose reach overlaps another, without trying each."""
+
+    def __init__(self, items: Iterable[tuple[Reach, T]] = ()) -> None:
+        self._items: list[T] = []
+        #: For each subject and stem, the positions of the items that have them.
+        self._positions: dict[str, dict[str, list[int]]] = {}
+        self._sorted_stems: dict[str, list[str]] = {}
+        for reach, item in items:
+            self.add(reach, item)
+
+    def add(self, reach: Reach, item: T) -> None:
+        by_stem = self._positions.setdefault(reach.subject, {})
+        if reach.stem not in by_stem:
+            insort(self._sorted_stems.setdefault(reach.subject, []), reach.stem)
+        by_stem.setdefault(reach.stem, []).append(len(self._items))
+        self._items.append(item)
+
+    def overlapping(self, reach: Reach) -> list[T]:
+        """In the order in which they were added."""
+        found: list[int] = []
+        for subject, by_stem in self._positions.items():
+            if subject and reach.subject and subject != reach.subject:
+                continue
+            for length in range(len(reach.stem)):
+                found += by_stem.get(reach.stem[:length], ())
+            stems = self._sorted_stems[subject]
+            for longer in range(bisect_left(stems, reach.stem), len(stems)):
+                if not stems[longer].startswith(reach.stem):
+                    break
+                found += by_stem[stems[longer]]
+        return [self._items[position] for position in sorted(found)]
 
 
 @frozen
@@ -79,9 +117,14 @@ def flaw(clause: Clause) -> tuple[str, str] | None:
     return None
 
 
+@lru_cache(maxsize=8192)  # the declaration and each host's file have the same commands
+def words_of(command: str) -> tuple[str, ...]:
+    return tuple(shlex.split(command))
+
+
 def _of_command(text: str) -> tuple[str, str] | None:
     try:
-        words = shlex.split(text)
+        words = words_of(text)
     except ValueError:
         return "has a quotation that is not closed", "Write the words as a shell takes them."
     if "  " in text or not all(words):

@@ -24,9 +24,10 @@ from aletheia.providers.kinds.permissions.form import (
     Overruling,
     Spelling,
     blurred,
+    by_reach,
     portable,
 )
-from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, stem
+from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, ReachIndex, stem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry
@@ -107,33 +108,33 @@ class OrderedForm(Form):
                 is_looser = STRICTNESS[rule.effect] < STRICTNESS[other.effect]
                 if not (is_limit and is_looser) or other.own in self._defaults:
                     continue
-                if rule.reach.overlaps(other.reach):
-                    limit = f"your {other.effect} `{other.own}`"
-                    if other.file != rule.file:
-                        limit += f" in {self.workspace.label(other.file)}"
-                    raise UnsupportedError(f"would let it win over {limit}")
+                limit = f"your {other.effect} `{other.own}`"
+                if other.file != rule.file:
+                    limit += f" in {self.workspace.label(other.file)}"
+                raise UnsupportedError(f"would let it win over {limit}")
         return Spelling(rules, is_broader)
 
     def _before(self, rule: NativeRule) -> Iterator[NativeRule]:
-        """The rules that this one may come after, wherever in its table it is put."""
+        """The overlapping rules that this one may come after, wherever in its table it is put."""
         if rule.resource not in self._files:
-            yield from (
-                r for r in self.present if r.file == rule.file and _table(r) != _table(rule)
-            )
-        for rules in self._earlier:
+            for other in self.near(rule.reach):
+                if other.file == rule.file and _table(other) != _table(rule):
+                    yield other
+        for index in self._earlier:
+            rules = index.overlapping(rule.reach)
             # A rule that both files have keeps its place in the first.
             if (rule.resource, rule.effect) not in ((r.resource, r.effect) for r in rules):
                 yield from rules
 
     @cached_property
-    def _earlier(self) -> list[list[NativeRule]]:
+    def _earlier(self) -> list[ReachIndex[NativeRule]]:
         """Those of each file that is merged before ours, the home's too if ours is personal."""
         files = self._merged[: self._position(self.file)]
-        found = [list(self.read(file, self.workspace.data(file, "json"))) for file in files]
+        found = [by_reach(self.read(file, self.workspace.data(file, "json"))) for file in files]
         if self.workspace.label(self.file) == self.provider.personal.settings:
             home = self.workspace.of_user()  # no other machine reads this file
             files = self.provider.in_scope(home, self.dialect.merged)
-            found += (list(self.read(file, home.data(file, "json"))) for file in files)
+            found += (by_reach(self.read(file, home.data(file, "json"))) for file in files)
         return found
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
@@ -152,21 +153,25 @@ class OrderedForm(Form):
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
         ranks = {rule.place: rule.rank for rule in self.present}
         declared = {claim.rule.place for claim in claims}
-        foreign = [rule for rule in self.present if rule.place not in declared]
+        last_ranks = {_table(rule): rule.rank for rule in self.present}
         for claim in claims:
             reach = claim.rule.reach
             if self._offset is None and reach.subject in ("read", "edit") and reach.stem:
                 yield claim.name, "finds a path from the project's root only in a git repository"
         for claim in claims:
-            if claim.is_own or not foreign:
+            if claim.is_own:
                 continue
             rule = claim.rule
-            table = [r.rank for r in self.present if _table(r) == _table(rule)]
             is_settled = rule.place in ranks and rule.place not in self._moved
-            last = max(table, default=_FILE * self._position(rule.file) + len(ranks))
+            last = last_ranks.get(_table(rule), _FILE * self._position(rule.file) + len(ranks))
             placed = evolve(rule, rank=ranks[rule.place] if is_settled else last)
-            for other in (o for o in foreign if o.file == rule.file and o.cancels(placed)):
-                yield claim.name, f"lets your later rule `{other.own}` win over it"
+            for other in self.near(rule.reach):
+                if (
+                    other.place not in declared
+                    and other.file == rule.file
+                    and other.cancels(placed)
+                ):
+                    yield claim.name, f"lets your later rule `{other.own}` win over it"
 
     def overruled(self, claims: Sequence[Claim], coming: Iterable[Desired]) -> Iterator[Overruling]:
         return overruling.find(self, self._merged, claims, coming)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from attrs import frozen
 
 from aletheia.providers.kinds.permissions.form import Claim, NativeRule
-from aletheia.providers.kinds.permissions.meaning import STRICTNESS
+from aletheia.providers.kinds.permissions.meaning import STRICTNESS, ReachIndex
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import KeyPath
 
@@ -48,21 +48,25 @@ def _arranged(rows: Mapping[str, _Placed]) -> dict[Address, tuple[str, ...]]:
     order = list(rows)
     ours = [row for row in rows.values() if row.origin != "foreign"]
     moved = {row.key for row in ours if row.rank is None}
-    rivals = {row.key: [r for r in rows.values() if _clash(row.rule, r.rule)] for row in ours}
+    index = ReachIndex((row.rule.reach, row) for row in rows.values())
+    rivals = {
+        row.key: [r for r in index.overlapping(row.rule.reach) if r.rule.effect != row.rule.effect]
+        for row in ours
+    }
+    positions = {key: n for n, key in enumerate(order)}
     contested = [row for row in ours if rivals[row.key]]
     for row in contested * len(STRICTNESS):  # a move can call for that of a looser rule
-        here = order.index(row.key)
-        rest = {key: n for n, key in enumerate(key for key in order if key != row.key)}
+        here = positions[row.key]
+        # Where each rival stands once the row is taken out.
+        rest = {r.key: positions[r.key] - (positions[r.key] > here) for r in rivals[row.key]}
         first = max((rest[r.key] + 1 for r in rivals[row.key] if _wins(row, r)), default=0)
-        last = min((rest[r.key] for r in rivals[row.key] if _wins(r, row)), default=len(rest))
+        last = min((rest[r.key] for r in rivals[row.key] if _wins(r, row)), default=len(order) - 1)
         if here > last or here < first <= last:
             order.insert(last, order.pop(here))
+            start, end = min(here, last), max(here, last) + 1
+            positions.update(zip(order[start:end], range(start, end), strict=True))
             moved.add(row.key)
     return {rows[k].rule.place: tuple(order[n + 1 :]) for n, k in enumerate(order) if k in moved}
-
-
-def _clash(one: NativeRule, other: NativeRule) -> bool:
-    return one.effect != other.effect and one.reach.overlaps(other.reach)
 
 
 def _wins(one: _Placed, other: _Placed) -> bool:

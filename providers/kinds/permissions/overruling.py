@@ -13,7 +13,7 @@ from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.agents import KIND as AGENTS
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling
-from aletheia.providers.kinds.permissions.meaning import STRICTNESS
+from aletheia.providers.kinds.permissions.meaning import STRICTNESS, ReachIndex
 from aletheia.resources.values import Table
 
 #: Under an agent's `tools`, these all set the permission `edit`.
@@ -43,20 +43,28 @@ def find(
         for agent in _agents(form, configs, coming)
         if any(rule.effect != "deny" for rule in agent.rules)
     ]
+    places = [*files, *agents]
+    index = ReachIndex(
+        (rule.reach, (number, rule)) for number, later in enumerate(places) for rule in later.rules
+    )
     for claim in limits:
         rule = claim.rule
         start = merged.index(rule.file) + 1 if rule.file in merged else len(merged)
-        for later in (*files[start:], *agents):
-            if other := _cancelling(rule, later.rules):
+        near: dict[int, list[NativeRule]] = {}
+        for number, candidate in index.overlapping(rule.reach):
+            near.setdefault(number, []).append(candidate)
+        for number, rules in near.items():
+            if number >= start and (other := _cancelling(rule, rules)):
+                later = places[number]
                 yield Overruling(claim, evolve(other, file=later.file), later.agent)
 
 
 def _cancelling(rule: NativeRule, later: Sequence[NativeRule]) -> NativeRule | None:
-    """The last of these that lets through what `rule` stops, unless one after it stops that."""
+    """The last of these overlapping rules that lets a call through, unless a later one stops it."""
     for other in reversed(later):
         if other.cancels(evolve(rule, rank=-1)):
             return other
-        covers = other.own == rule.own or (other.is_default and other.reach.overlaps(rule.reach))
+        covers = other.own == rule.own or other.is_default
         if covers and STRICTNESS[other.effect] >= STRICTNESS[rule.effect]:
             break
     return None

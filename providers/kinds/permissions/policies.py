@@ -24,7 +24,7 @@ from aletheia.providers.kinds.permissions.form import (
 )
 from aletheia.providers.kinds.permissions.meaning import Clause, Reach
 from aletheia.resources.member import JsonMember, TomlMember
-from aletheia.resources.values import Table, Value, same
+from aletheia.resources.values import Table, Value
 
 _RULES, _PATHS = ("rule",), ("policyPaths",)
 _USER_FOLDER = "~/.gemini/policies"
@@ -72,31 +72,33 @@ class PolicyForm(Form):
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         if not isinstance(spelled, dict):
             return None
-        known = (r for r in self.present if r.effect == effect and same(r.own, spelled))
         is_valid = "toolName" in spelled and type(spelled.get("priority")) is int
         new = self._rule(self.file, effect, spelled | {"decision": self.word(effect)})
-        return next(known, new if is_valid else None)
+        return self.present_as(effect, spelled) or (new if is_valid else None)
 
     def spell(self, clause: Clause) -> Spelling:
         if clause.effect == "allow" and clause.subject not in ("shell", "mcp"):
             raise UnsupportedError(WIDER)  # `src/../.env` starts like `src/a`
         # Only a deny outranks the user's rules. An ask is just above the allows that it limits.
-        rules = [*self.present, *self._team.present] if self.is_personal else self.present
-        allows = (r for r in rules if r.effect == "allow" and r.reach.overlaps(clause.reach))
+        allows = (rule for rule in self._near_with_team(clause.reach) if rule.effect == "allow")
         asking = min(int(max((rule.rank for rule in allows), default=0)) + 1, _HIGHEST - 1)
         priority = {"deny": _HIGHEST, "ask": asking, "allow": 0}[clause.effect]
         table = _matcher(clause) | {"decision": self.word(clause.effect), "priority": priority}
         rule = self._rule(self.file, clause.effect, table)
-        for other in (r for r in rules if r.file != self.file and rule.cancels(r)):
-            raise UnsupportedError(f"would let it win over a deny in {other.file.name}")
+        for other in self._near_with_team(rule.reach):
+            if other.file != self.file and rule.cancels(other):
+                raise UnsupportedError(f"would let it win over a deny in {other.file.name}")
         return Spelling([rule], clause.is_path and not clause.text.startswith("**"))
+
+    def _near_with_team(self, reach: Reach) -> list[NativeRule]:
+        return self.near(reach) + self._team.near(reach) if self.is_personal else self.near(reach)
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         yield from super().place(claims)
         if self.is_personal:  # the settings are the team's
             return
         settings, listed = self._listed()
-        names = [claim.name for claim in claims if claim.rule.file == self.file]
+        names = dict.fromkeys(claim.name for claim in claims if claim.rule.file == self.file)
         for path in self._paths_needed(listed) if names and settings else ():
             assert settings is not None
             yield from (self.desired(n, settings, JsonMember.of(_PATHS, path), path) for n in names)
@@ -109,7 +111,9 @@ class PolicyForm(Form):
             name, rule = claim.name, claim.rule
             if not (is_read or rule.file == self.file or self._is_listed(rule.file, listed)):
                 yield name, f"reads {self.workspace.label(rule.file)} only if policyPaths names it"
-            for other in () if claim.is_own else (r for r in self.present if r.cancels(rule)):
+            for other in (
+                () if claim.is_own else (r for r in self.near(rule.reach) if r.cancels(rule))
+            ):
                 yield name, f"lets a rule of higher priority in {other.file.name} win over it"
 
     def is_loaded(self) -> bool:

@@ -9,9 +9,9 @@ from pathlib import Path
 from aletheia.providers.declarations import Effect
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.permissions.form import Form, NativeRule, Spelling, items, portable
-from aletheia.providers.kinds.permissions.meaning import Clause, Reach
+from aletheia.providers.kinds.permissions.meaning import Clause, Reach, words_of
 from aletheia.resources.member import StarlarkMember
-from aletheia.resources.values import Table, Value, same
+from aletheia.resources.values import Table, Value
 
 _CALL = ("prefix_rule",)
 _KEYS = {"pattern", "justification", "match", "not_match"}
@@ -33,14 +33,13 @@ class PrefixForm(Form):
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         if not (isinstance(spelled, dict) and _choices(spelled.get("pattern"))):
             return None
-        known = (r for r in self.present if r.effect == effect and same(r.own, spelled))
         new = self._rule(self.file, effect, spelled | {"decision": self.word(effect)})
-        return next(known, new if spelled.keys() <= _KEYS else None)
+        return self.present_as(effect, spelled) or (new if spelled.keys() <= _KEYS else None)
 
     def spell(self, clause: Clause) -> Spelling:
         if clause.subject != "shell":
             raise UnsupportedError("has rules for commands only")
-        call = {"pattern": shlex.split(clause.text), "decision": self.word(clause.effect)}
+        call = {"pattern": list(words_of(clause.text)), "decision": self.word(clause.effect)}
         return Spelling([self._rule(self.file, clause.effect, call)])
 
     def _rule(self, file: Path, effect: Effect, call: Table) -> NativeRule:

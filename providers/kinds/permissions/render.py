@@ -1,7 +1,6 @@
 """All the declared permissions of one host. They are decided together, since one limits another."""
 
 from collections.abc import Iterator, Mapping
-from itertools import chain
 from pathlib import Path
 
 from aletheia.providers import hosts
@@ -9,7 +8,13 @@ from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import DesiredState, EntryError, UnsupportedError
 from aletheia.providers.kinds.permissions import guarding
 from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling, Spelling
-from aletheia.providers.kinds.permissions.meaning import STRICTNESS, Clause, Reach, clauses
+from aletheia.providers.kinds.permissions.meaning import (
+    STRICTNESS,
+    Clause,
+    Reach,
+    ReachIndex,
+    clauses,
+)
 from aletheia.providers.provider import Provider
 from aletheia.resources.errors import suggest
 from aletheia.resources.resource import Resource
@@ -29,9 +34,9 @@ class HostPermissions:
         #: The item that each portable rule is for.
         self.clauses: dict[tuple[Path, Resource], Clause] = {}
         #: What is to be denied or asked about and has no rule here, each with its words.
-        self.holes: list[tuple[Reach, str]] = []
+        self.holes = ReachIndex[str]()
         #: The same for what only other hosts are given. It limits an allow that names no hosts.
-        self.elsewhere = list(self._limits_elsewhere(entries))
+        self.elsewhere = ReachIndex(self._limits_elsewhere(entries))
         #: For each entry, what this host can only say more broadly.
         self.broader: dict[str, list[Clause]] = {}
 
@@ -99,7 +104,7 @@ class HostPermissions:
                 said.append(clause)
             except UnsupportedError as reason:
                 if entry.effect != "allow":
-                    self.holes.append((clause.reach, f"{clause} of permissions.{name}"))
+                    self.holes.add(clause.reach, f"{clause} of permissions.{name}")
                 is_guarded = guarding.takes(self.desired_state.workspace, self.provider, clause)
                 (guarded if is_guarded else left.setdefault(str(reason), [])).append(clause)
         if broader := self.broader.get(name):
@@ -130,13 +135,14 @@ class HostPermissions:
             if form.consent and not entry.override.get(self.provider.id, {}).get(form.consent):
                 key = f"override.{self.provider.id}.{form.consent}"
                 raise UnsupportedError(f"would also lift its sandbox, which takes `{key} = true`")
-            holes = chain(self.holes, self.elsewhere) if entry.hosts is None else self.holes
-            for other in (other for reach, other in holes if reach.overlaps(clause.reach)):
+            holes = self.holes.overlapping(clause.reach)
+            if entry.hosts is None:
+                holes += self.elsewhere.overlapping(clause.reach)
+            if holes:
                 if not all(map(form.is_users, rules)):
-                    raise UnsupportedError(f"lacks {other}, which is an exception to it")
-                how = f"keeps your own rule for {clause}, and lacks {other}"
+                    raise UnsupportedError(f"lacks {holes[0]}, which is an exception to it")
+                how = f"keeps your own rule for {clause}, and lacks {holes[0]}"
                 self._differs(name, how, warn=True)
-                break
         if is_broader:
             self.broader.setdefault(name, []).append(clause)
         return list(rules)
@@ -172,10 +178,9 @@ class HostPermissions:
         for host in (host for host in entry.override if host in hosts.IDS):
             form = Form.of(self.desired_state.workspace, hosts.built_in(host))
             rules = [form.own(entry.effect, r) for r in entry.override[host].get("rules", ())]
-            limits = (rule for rule in rules if rule and not rule.is_default)
-            self.holes += [
-                (r.reach, f"a rule of permissions.{name}.override.{host}") for r in limits
-            ]
+            for rule in rules:
+                if rule and not rule.is_default:
+                    self.holes.add(rule.reach, f"a rule of permissions.{name}.override.{host}")
             if rules:
                 self._differs(name, f"does not get the rules under `override.{host}`")
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from attrs import evolve
@@ -57,29 +59,36 @@ class TableForm(Form):
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
         """Where the first match wins, our deny goes before each rule that could hide it."""
+
+        @cache
+        def looser(file: Path, effect: Effect) -> tuple[str, ...]:
+            tables = [*self._listed(file, effect), *(claim.rule.value for claim in claims)]
+            return tuple(digest(table) for table in tables if self._may_hide(table))
+
         for claim, desired in zip(claims, super().place(claims), strict=True):
             rule = claim.rule
             if not self.dialect.first_wins or claim.is_own or self.is_users(rule):
                 yield desired
-                continue
-            declared = [other.rule.value for other in claims]
-            looser = filter(self._may_hide, [*self._listed(rule), *declared])
-            yield evolve(desired, precedes=tuple(map(digest, looser)))
+            else:
+                yield evolve(desired, precedes=looser(rule.file, rule.effect))
 
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:
         """A deny that the user wrote stays where the user put it."""
+
+        @cache
+        def leading(file: Path, effect: Effect) -> set[str]:
+            tables = takewhile(lambda table: not self._may_hide(table), self._listed(file, effect))
+            return set(map(digest, tables))
+
+        how = "takes the first rule that matches, and a looser one may come before"
         for claim in claims:
             rule = claim.rule
-            if self.dialect.first_wins and not claim.is_own and self.is_users(rule):
-                listed = self._listed(rule)
-                if any(map(self._may_hide, listed[: listed.index(rule.value)])):
-                    yield (
-                        claim.name,
-                        "takes the first rule that matches, and a looser one may come before",
-                    )
+            is_left = self.dialect.first_wins and not claim.is_own and self.is_users(rule)
+            if is_left and digest(rule.value) not in leading(rule.file, rule.effect):
+                yield claim.name, how
 
-    def _listed(self, rule: NativeRule) -> list[Table]:
-        return items(self.workspace.data(rule.file, self.syntax), self._list(rule.effect), dict)
+    def _listed(self, file: Path, effect: Effect) -> list[Table]:
+        return items(self.workspace.data(file, self.syntax), self._list(effect), dict)
 
     def _may_hide(self, table: Table) -> bool:
         """Is it no deny, and for the tool that runs commands? Its effect may be unknown to us."""

@@ -36,15 +36,17 @@ class Folders:
         self._workspace, self.provider, self.dialect = workspace, provider, dialect
         self.own = provider.in_scope(workspace, dialect.folders)
         self.all = [*self.own, *provider.in_scope(workspace, dialect.also)]
+        self._names = [os.path.normcase(folder) for folder in self.all]
 
     def place(self, file: Path) -> Place | None:
         """None if the host would not read a file there."""
-        ending = next((e for e in self.dialect.endings if file.name.endswith(e)), None)
+        if not file.name.endswith(self.dialect.endings):
+            return None
         above = os.path.normcase(os.path.dirname(file))  # as text, since `parents` is slow
-        for folder in self.all if ending else ():
-            name = os.path.normcase(folder)
+        for folder, name in zip(self.all, self._names, strict=True):
             if above == name or (self.dialect.nested and above.startswith(name + os.sep)):
-                stem = file.relative_to(folder).as_posix().removesuffix(ending or "")
+                ending = next(filter(file.name.endswith, self.dialect.endings))
+                stem = "/".join(file.parts[len(folder.parts) :]).removesuffix(ending)
                 return Place(file, stem, folder not in self.own)
         return None
 

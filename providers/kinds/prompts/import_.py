@@ -15,6 +15,7 @@ from aletheia.providers.kinds.prompts import meaning, placeholders
 from aletheia.providers.kinds.prompts.host_copy import P
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind, PromptKind
+from aletheia.providers.kinds.prompts.render import Listings, Placer
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
@@ -44,28 +45,30 @@ class PromptImporter(Importer[P]):
     def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
         # The first in `hosts` serves the hosts that have no version of their own.
         order = list(dict.fromkeys([*draft.declaration.hosts, *draft.hosts]))
-        by_name: dict[str, list[Found]] = {}
+        by_name: dict[str, list[tuple[Found, Meaning]]] = {}
+        sound: set[tuple[Path, str]] = set()
         for found in sorted(entries, key=lambda found: order.index(found.host)):
             try:
-                _check(self.kind, draft, found)
+                said = self.kind.said(draft.workspace, draft.provider(found.host), found)
+                _check(self.kind, draft, found, said)
+                if (found.file, found.name) not in sound:
+                    _check_source(self.kind, draft, found)
             except UnsupportedError as reason:
                 draft.leave(found, str(reason))
             else:
-                by_name.setdefault(found.name, []).append(found)
+                sound.add((found.file, found.name))
+                by_name.setdefault(found.name, []).append((found, said))
                 draft.tie_if_off(found)
-                for key in self.own_limits(
-                    self.kind.said(draft.workspace, draft.provider(found.host), found)
-                ):
+                for key in self.own_limits(said):
                     draft.tie(found, f"other hosts have nothing like its `{key}`")
+        listings: Listings = {}
         for name, group in by_name.items():
-            _declare(self.kind, draft, name, group)
+            _declare(self.kind, draft, name, group, listings)
 
 
-def _check(kind: AnyPromptKind, draft: ImportDraft, found: Found) -> None:
+def _check(kind: AnyPromptKind, draft: ImportDraft, found: Found, said: Meaning) -> None:
     workspace = draft.workspace
     content = kind.content(workspace, found)
-    said = kind.said(workspace, draft.provider(found.host), found)
-    entry = Prompt(file=draft.spelled(found.file))
     if missing := [key for key in said.dialect.needs if not content.keys.get(key)]:
         if settings := _named_in(draft, found):
             keys = " and ".join(f"`{key}`" for key in missing)
@@ -75,7 +78,12 @@ def _check(kind: AnyPromptKind, draft: ImportDraft, found: Found) -> None:
         raise UnsupportedError(f"it is a copy that Aletheia made of {content.origin}")
     if found.name in draft.names(kind.name):
         raise UnsupportedError("another entry of this name is declared")
-    if any(kind.check(found.name, entry, workspace)) or "${" in entry.file:
+
+
+def _check_source(kind: AnyPromptKind, draft: ImportDraft, found: Found) -> None:
+    """What depends on the file alone, and not on the host that has found it."""
+    entry = Prompt(file=draft.spelled(found.file))
+    if any(kind.check(found.name, entry, draft.workspace)) or "${" in entry.file:
         raise UnsupportedError("its name cannot be declared")
     try:
         kind.load(entry, draft.source(str(found.file)))
@@ -90,12 +98,17 @@ def _named_in(draft: ImportDraft, found: Found) -> str:
     return workspace.label(file) if file and f"/{found.file.name}" in workspace.peek(file) else ""
 
 
-def _declare(kind: AnyPromptKind, draft: ImportDraft, name: str, group: list[Found]) -> None:
+def _declare(
+    kind: AnyPromptKind,
+    draft: ImportDraft,
+    name: str,
+    group: list[tuple[Found, Meaning]],
+    listings: Listings,
+) -> None:
     workspace, real = draft.workspace, draft.workspace.disk.real
     # A host's own file comes before one that it reads in another host's folder.
-    ranked = sorted(
-        group, key=lambda f: kind.said(workspace, draft.provider(f.host), f).host != f.host
-    )
+    ranked = [found for found, said in group if said.host == found.host]
+    ranked += (found for found, said in group if said.host != found.host)
     versions: dict[Path, Found] = {}
     for found in ranked:
         if found.host not in {version.host for version in versions.values()}:
@@ -103,10 +116,11 @@ def _declare(kind: AnyPromptKind, draft: ImportDraft, name: str, group: list[Fou
     first, *others = versions.values()
     overrides: dict[str, Table] = {f.host: {"file": draft.spelled(f.file)} for f in others}
     entry = Prompt(file=draft.spelled(first.file), override=overrides)
-    readers = {found.host for found in group if real(found.file) in versions}
-    loaded = kind.load(evolve(entry, hosts=tuple(readers)), draft.source(entry.file))
+    readers = {found.host for found in ranked if real(found.file) in versions}
     desired_state = DesiredState(workspace, map(draft.provider, sorted(readers)))
-    kind.render_all(desired_state, {name: loaded})
+    if readers != {first.host}:
+        loaded = kind.load(evolve(entry, hosts=tuple(readers)), draft.source(entry.file))
+        kind.place(Placer(kind, desired_state, listings), name, loaded)
     # An import changes no file, so a host that would need a copy does not get the entry yet.
     needy = {host for desired in desired_state for host in desired.hosts}
     needy |= {d.host for d in desired_state.differences if d.result == "skipped"}
@@ -114,6 +128,6 @@ def _declare(kind: AnyPromptKind, draft: ImportDraft, name: str, group: list[Fou
     kept = {host: overrides.get(host, {}) for host in readers - needy}
     draft.keep(kind.name, name, {"file": entry.file}, kept)
     sources = {path for path, found in versions.items() if found.host in kept}
-    for found in group:
+    for found, _ in group:
         if real(found.file) not in sources:
             draft.leave(found, "its host has another file of this name")

@@ -1,6 +1,7 @@
 """Reading the files that an agent or a command names."""
 
 import re
+from functools import lru_cache
 
 from attrs import asdict, evolve, frozen
 
@@ -60,6 +61,7 @@ def _read(entry: Prompt, source: Source) -> PromptFile:
     return content
 
 
+@lru_cache(maxsize=1024)  # several hosts find one file, and then an entry names it
 def parse(text: str, file_name: str) -> PromptFile:
     if CONTROL.search(text):
         raise AletheiaError("encoding", "it is not a text file", "Save it as UTF-8 text.")

@@ -1,7 +1,7 @@
 """A prompt's placeholders, from one host's syntax to another's. All else stays text."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from attrs import evolve, frozen
 
@@ -64,18 +64,24 @@ def restore(text: str, copy: Syntax, source: Syntax) -> str:
     return re.sub("[\0\1]", lambda _: next(remaining), re.sub(rf"(?:{copy.gaps})\\", "", masked))
 
 
-def _parts(text: str, syntax: Syntax) -> Iterator[str | Placeholder]:
+def _parts(text: str, syntax: Syntax) -> tuple[str | Placeholder, ...]:
     patterns = {role: pattern for role, (_, pattern) in syntax.placeholders.items()}
     either = "|".join(f"(?P<{r}>{p})" for r, p in (patterns | {"other": syntax.others}).items())
+    return _split(text, either)
+
+
+@lru_cache(maxsize=1024)  # each host gets the same text
+def _split(text: str, either: str) -> tuple[str | Placeholder, ...]:
+    parts: list[str | Placeholder] = []
     position = 0
     for found in re.finditer(either, text):
         role = str(found.lastgroup)
         if role == "file" and "{" not in found[0] and not _names_a_file(found):
             continue
-        yield text[position : found.start()]
-        yield Placeholder(role, found[0], [g for g in found.groups() if g is not None][-1])
+        inside = [group for group in found.groups() if group is not None][-1]
+        parts += text[position : found.start()], Placeholder(role, found[0], inside)
         position = found.end()
-    yield text[position:]
+    return *parts, text[position:]
 
 
 def _names_a_file(mention: re.Match[str]) -> bool:

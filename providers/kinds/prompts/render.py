@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
@@ -20,22 +20,27 @@ from aletheia.resources.formats.prompt_file import PromptFile
 from aletheia.resources.values import merged
 from aletheia.resources.whole_file import WholeFile
 
+#: For each host, the files that it reads, by their real paths.
+Listings: TypeAlias = dict[str, dict[Path, Place]]
+
 
 class _LimitError(Exception):
     """A limit would be lost. That is never an error, even if the entry names the host."""
 
 
 class Placer:
-    """Places the entries of one kind. It lists each host's folders once."""
+    """Places the entries of one kind. It lists each host's folders once, into `listings`."""
 
-    def __init__(self, kind: CopyMaker[Any], desired_state: DesiredState) -> None:
+    def __init__(
+        self, kind: CopyMaker[Any], desired_state: DesiredState, listings: Listings
+    ) -> None:
         self.kind, self.desired_state, self.workspace = kind, desired_state, desired_state.workspace
         self.hosts = {
             host: Folders(self.workspace, provider, dialect)
             for host, provider in desired_state.providers.items()
             if (dialect := kind.dialect(provider))
         }
-        self._existing: dict[str, dict[Path, Place]] = {}
+        self._existing = listings
         self._meanings: dict[Path | str, Meaning] = {}
 
     def copies(self, name: str, entry: LoadedPrompt) -> dict[str, HostCopy]:
@@ -79,7 +84,8 @@ class Placer:
     def meant(self, entry: LoadedPrompt, host: str) -> Meaning:
         """What the entry says for a host. The declaration's keys win."""
         found = self._said(entry.version(host))
-        return evolve(found, description=entry.description.strip() or found.description)
+        description = entry.description.strip()
+        return evolve(found, description=description) if description else found
 
     def finished(self, content: PromptFile, entry: LoadedPrompt, host: str) -> PromptFile:
         source = entry.version(host).source

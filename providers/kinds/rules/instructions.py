@@ -88,7 +88,7 @@ class InstructionFiles:
         workspace = self._workspace
         if is_own_file(place):
             return workspace.has(place.parent)
-        return place in workspace.expected or workspace.disk.is_file(place)
+        return workspace.disk.is_file(place) or workspace.expects(place)
 
     def _usable(self, provider: Provider, spec: Instructions) -> list[str]:
         """Its places, but none below a file. Many keep their rules in a file `.cursor/rules`."""

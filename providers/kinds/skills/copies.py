@@ -22,7 +22,7 @@ _KEYS = {
 _PLACEHOLDERS = {
     "$ARGUMENTS": r"\$ARGUMENTS\b",
     "${CLAUDE_...}": r"\$\{CLAUDE_\w+\}",
-    "!`...`": r"(?<!\S)!`[^`\n]+`",
+    "!`...`": r"!(?<!\S!)`[^`\n]+`",
 }
 
 

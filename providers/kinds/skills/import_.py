@@ -75,11 +75,14 @@ def _declare(
     hosts = {found.host for real in skills for found in folders[real]} & set(draft.hosts)
     hosts = {host for host in hosts if not _stays_off(draft, host, name)} or hosts
     skill = evolve(skills[first], hosts=tuple(hosts))
-    different = [real for real in others if skills[real].files != skill.files]
-    copies = _copies(draft, name, evolve(skill, versions=_versions(different, folders)))
-    versions = _versions([real for real in others if real not in copies], folders)
-    if _copies(draft, name, evolve(skill, versions=versions)) != copies:
-        copies, versions = set(), _versions(others, folders)
+    copies: set[Path] = set()
+    versions: dict[str, Path] = {}
+    if others:
+        different = [real for real in others if skills[real].files != skill.files]
+        copies = _copies(draft, name, evolve(skill, versions=_versions(different, folders)))
+        versions = _versions([real for real in others if real not in copies], folders)
+        if _copies(draft, name, evolve(skill, versions=versions)) != copies:
+            copies, versions = set(), _versions(others, folders)
     overrides: dict[str, Table] = {
         host: {"path": skills[versions[host]].path} if host in versions else {} for host in hosts
     }
