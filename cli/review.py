@@ -114,7 +114,7 @@ def amend(amendment: Amendment, args: argparse.Namespace) -> int:
     apply(plans.make(evolve(request, selection=NO_RESOURCE)), exact=False, **options.applying(args))
     status = show(plan, args)
     if plan.changes and not args.json:
-        command = "aletheia apply --global" if args.user else "aletheia apply"
+        command = request.scope.command("apply")
         if args.adopt:
             command += " --adopt"
         console.result([f"The declaration is saved. Run `{command}` to change the hosts' files."])

@@ -160,8 +160,7 @@ def _hosts(args: argparse.Namespace) -> int:
     if not (status or args.json or args.quiet or args.local) and (
         withheld := declaring.withheld(options.scope_of(args), hosts)
     ):
-        flag = " --global" if args.user else ""
-        command = f"aletheia import --everywhere{flag}"
+        command = options.scope_of(args).command("import --everywhere")
         note = (
             f"Declared only for other hosts: {console.listed(withheld)}. "
             f"`{command}` gives what was imported to every host that can use it."

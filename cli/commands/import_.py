@@ -108,21 +108,20 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _show_what_is_next(result: importing.Import, args: argparse.Namespace) -> None:
-    flag = " --global" * args.user
+    command = result.plan.request.scope.command
     console.warnings(
         f"{found.kind}.{found.name} in {found.file}: {found.status}; {found.detail}."
         for found in result.drift[:_SHOWN]
     )
     if result.drift:
-        command = f"aletheia plan{flag}"
         console.aside(
             [
-                f"Import leaves declared entries alone. Run `{command}` to see the fixes.",
-                f"`aletheia apply{flag}` undoes an edit, and `aletheia pull{flag}` keeps it.",
+                f"Import leaves declared entries alone. Run `{command('plan')}` to see the fixes.",
+                f"`{command('apply')}` undoes an edit, and `{command('pull')}` keeps it.",
             ]
         )
     if args.write and not (result.plan.hosts or args.quiet):
-        console.aside([f"Next, name your hosts with `aletheia add host{flag} ID`."])
+        console.aside([f"Next, name your hosts with `{command('add host ID')}`."])
     if result.waiting and args.write and not args.quiet:
         hosts = ", ".join(result.waiting)
-        console.aside([f"Next, run `aletheia apply{flag}`, which writes the files of {hosts}."])
+        console.aside([f"Next, run `{command('apply')}`, which writes the files of {hosts}."])

@@ -25,14 +25,13 @@ def run(args: argparse.Namespace) -> int:
     amend = declaring.init(scope, args.hosts, team_memory=args.team_memory)
     plan = plans.make(Request(scope, NO_RESOURCE, amend=amend))
     plan = apply(plan, exact=False, **options.applying(args))
-    flag = " --global" if args.user else ""
     if args.json:
         console.as_json(plan.to_json())
     elif not args.quiet:
         hosts = ", ".join(plan.hosts) or "no host yet; `aletheia hosts` lists the ids"
         console.result([f"{'Wrote' if plan.changed else 'Kept'} {scope.declaration}, for {hosts}."])
         following = (
-            f"Next, run `aletheia import{flag}` to declare what these hosts already have, or "
+            f"Next, run `{scope.command('import')}` to declare what these hosts already have, or "
             "`aletheia add` to add something new."
         )
         console.aside(

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show(plan: Plan, args: argparse.Namespace) -> int:
-    plan = evolve(plan, warnings=(*plan.warnings, *_new_files(plan, args)))
+    plan = evolve(plan, warnings=(*plan.warnings, *_new_files(plan)))
     if not args.diff:
         return review.show(plan, args)
     from aletheia.reconcile.tasks import diffs
@@ -48,11 +48,11 @@ def _show(plan: Plan, args: argparse.Namespace) -> int:
     return review.show(plan, args, seen=True)
 
 
-def _new_files(plan: Plan, args: argparse.Namespace) -> Iterator[str]:
+def _new_files(plan: Plan) -> Iterator[str]:
     from aletheia.reconcile.tasks import importing
 
     if files := importing.new_files(plan.request):
-        command = "aletheia import --global" if args.user else "aletheia import"
+        command = plan.request.scope.command("import")
         verb, them = ("are", "them") if files[1:] else ("is", "it")
         yield f"{console.listed(files, 3)} {verb} not declared. `{command}` takes {them}."
 

@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve, field, frozen
 
 from aletheia.providers import hosts
-from aletheia.providers.hosts import claude_code
+from aletheia.providers.hosts import claude_code, windsurf
 from aletheia.reconcile import AletheiaError, Scope, apply, destroy, plan, verify
 from aletheia.reconcile.tasks import saved
 from tests.platforms import needs_modes
@@ -56,6 +56,9 @@ def site(box, monkeypatch):
         skills=(*host.skills, "site:etc/claude/skills"),
     )
     monkeypatch.setattr(claude_code, "PROVIDER", host)
+    hooks = windsurf.PROVIDER.hooks
+    hooks = evolve(hooks, files=evolve(hooks.files, elsewhere=("site:etc/windsurf/hooks.json",)))
+    monkeypatch.setattr(windsurf, "PROVIDER", evolve(windsurf.PROVIDER, hooks=hooks))
     hosts.built_in.cache_clear()
     folder = box.root / "site"
     (folder / "etc").mkdir(parents=True)
@@ -129,13 +132,26 @@ def test_what_a_host_has_no_place_for_goes_neither_to_the_home_nor_to_a_project(
         [commands.go]
         text = "Go."
     """
-    declare(site, SERVER + DENY + others, hosts.IDS)
+    declare(site, SERVER + DENY + others, [host for host in hosts.IDS if host != "windsurf"])
     done = apply(plan(site))
     own = {"etc/aletheia.toml", "etc/tidy/SKILL.md", "var/state.lock"}
     assert files(site.base) - own == {SERVERS, SETTINGS, "etc/claude/skills/tidy/SKILL.md"}
     assert not outside_the_data_folder(box)
     assert not files(box.project)
     assert any("has no MCP servers in site scope" in each.detail for each in done.differences)
+
+
+def test_its_guard_runs_from_its_own_folder(box, site):
+    declare(site, DENY, ["windsurf"])
+    apply(plan(site))
+    guard = site.base / ".agents/aletheia.hooks"
+    handlers = [
+        h for group in data(site, "etc/windsurf/hooks.json")["hooks"].values() for h in group
+    ]
+    assert handlers
+    assert all(str(guard) in handler["command"] for handler in handlers)
+    assert guard.is_file()
+    assert not outside_the_data_folder(box)
 
 
 def test_the_user_and_a_project_do_not_write_its_files(box, site):

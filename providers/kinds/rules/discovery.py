@@ -51,8 +51,7 @@ def _files(workspace: Workspace, provider: Provider) -> Iterator[Path]:
 
 def _folders(workspace: Workspace) -> list[str]:
     """The folders of the project that have an instruction file."""
-    root = workspace.project
-    assert root is not None
+    root = workspace.scope.base
     if NESTED not in workspace.expanded:
         lines = workspace.peek(root / ".gitignore").splitlines()
         ignored = [line.strip().rstrip("/").removeprefix("**/") for line in lines]
