@@ -18,7 +18,7 @@ from aletheia.resources.values import ABSENT, KeyPath, Table, Value
 __all__ = ["Disk", "Machine", "Platform", "Workspace"]
 
 
-class Snapshot(Protocol):
+class FileContent(Protocol):
     """A file's real path, and its bytes if it is there."""
 
     @property
@@ -27,7 +27,7 @@ class Snapshot(Protocol):
     def raw(self) -> bytes | None: ...
 
 
-class Sharing(Protocol):
+class GitVerdict(Protocol):
     """The paths that git ignores, and those that it would commit."""
 
     @property
@@ -39,7 +39,7 @@ class Sharing(Protocol):
 class IgnoreRules(Protocol):
     """What providers may ask of git's rules."""
 
-    def sharing(self, paths: Iterable[Path]) -> Sharing: ...
+    def sharing(self, paths: Iterable[Path]) -> GitVerdict: ...
     def names_in(self, folder: Path, project: Path | None) -> set[str]: ...
 
 
@@ -56,7 +56,7 @@ class Disk(Protocol):
     def survey(self, folder: Path, *names: str) -> tuple[list[str], list[str]]: ...
     def mode(self, path: Path) -> int: ...
     def package_data(self, name: str) -> bytes: ...
-    def snapshot(self, path: Path) -> Snapshot: ...
+    def snapshot(self, path: Path) -> FileContent: ...
     def glob(self, folder: Path, pattern: str) -> Iterable[Path]: ...
     def which(self, program: str, search_path: str) -> str | None: ...
     def repository_of(self, folder: Path) -> Path | None: ...
@@ -127,7 +127,7 @@ class Workspace:
         is_dangling = real != self.disk.real(path.parent) / path.name and not self.disk.exists(real)
         return is_dangling and bool(self.ignored([real, real / "file"]))
 
-    def _sharing(self, paths: list[Path]) -> Sharing | None:
+    def _sharing(self, paths: list[Path]) -> GitVerdict | None:
         rules = self._ignore_rules() if paths else None
         return rules.sharing(paths) if rules else None
 

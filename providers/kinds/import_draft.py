@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from attrs import frozen
 
 from aletheia.providers import switches
-from aletheia.providers.declarations import Declaration, Entry, EntryKey
+from aletheia.providers.declarations import Declaration, Entry, EntryKey, Subject
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.kinds.kind import Found, Kind
 from aletheia.providers.kinds.source import Source
@@ -72,6 +72,13 @@ class Remarks:
         self._by_entry[remark.entry].remove(remark)
 
 
+class Objector(Protocol):
+    """Knows the limits that some hosts have in personal files, and that others lack."""
+
+    def objection(self, subject: Subject, text: str) -> str:
+        """Why the others must not be given this allow, or ""."""
+
+
 class ImportDraft:
     """`declaration` is what is declared already, and `desired` its resources.
 
@@ -86,11 +93,12 @@ class ImportDraft:
         hosts: list[str],
         provider: Callable[[str], Provider],
         source: Callable[[str], Source],
+        objector: Callable[[Workspace, Iterable[Provider], Iterable[Provider]], Objector],
         *,
         prefix: str = "",
         reserved: Collection[EntryKey] = (),
     ) -> None:
-        self._prefix, self._reserved = prefix, reserved
+        self._prefix, self._reserved, self._objector = prefix, reserved, objector
         self.declaration, self.hosts = declaration, hosts
         self.provider, self.source, self.workspace = provider, source, source("").workspace
         self.tables: dict[EntryKey, Table] = {}
@@ -116,6 +124,12 @@ class ImportDraft:
     def names(self, kind: str) -> set[str]:
         """Those that are declared, or kept so far."""
         return self._names.setdefault(kind, set())
+
+    def objector(self, havers: Iterable[str]) -> Objector:
+        """For an allow that these hosts have, and that all the others would get."""
+        return self._objector(
+            self.workspace, map(self.provider, havers), map(self.provider, self.hosts)
+        )
 
     def new_name(self, kind: str, *wishes: str) -> str:
         """For an entry that has no name in its host: the first wish that is free."""

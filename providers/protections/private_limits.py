@@ -5,7 +5,7 @@ from functools import cached_property
 
 from attrs import evolve
 
-from aletheia.providers.declarations import Permission
+from aletheia.providers.declarations import Permission, Subject
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.kinds.permissions.calls import CallPattern
@@ -28,8 +28,9 @@ class PrivateLimits:
         self._workspace, self._havers = workspace, list(havers)
         self._others = [other for other in others if other not in self._havers]
 
-    def objection(self, allowed: Clause) -> str:
+    def objection(self, subject: Subject, text: str) -> str:
         """Why the others must not be given this allow, or ""."""
+        allowed = Clause("allow", subject, text)
         calls = CallPattern.of(allowed)
         for form, rule in self._lacking.overlapping(calls.reach):
             if rule.calls.meets(calls) and _takes(form, allowed):

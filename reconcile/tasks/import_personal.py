@@ -47,8 +47,16 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
         return result
     chosen = list(dict.fromkeys([*loaded.declaration.hosts, *(item.host for item in found)]))
     declaration = _with_teams_names(loaded)
+    from aletheia.providers.protections.private_limits import PrivateLimits
+
     draft = ImportDraft(
-        declaration, inventory.desired, chosen, loaded.provider, loaded.source, prefix="my-"
+        declaration,
+        inventory.desired,
+        chosen,
+        loaded.provider,
+        loaded.source,
+        PrivateLimits,
+        prefix="my-",
     )
     for item in private:
         if kinds.named(item.kind).source_key:

@@ -126,12 +126,15 @@ def _drafted(
 ) -> ImportDraft:
     loaded = inventory.loaded
     assert loaded is not None
+    from aletheia.providers.protections.private_limits import PrivateLimits
+
     draft = ImportDraft(
         declaration,
         inventory.desired,
         hosts,
         loaded.provider,
         loaded.source,
+        PrivateLimits,
         reserved=_personal_entries(inventory),
     )
     draft.skipped = {

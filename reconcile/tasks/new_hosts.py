@@ -34,7 +34,8 @@ def _objections(
 
     limits = PrivateLimits(workspace, map(provider, declaration.hosts), map(provider, ids))
     for name, entry in allows.items():
-        if reason := next(filter(None, map(limits.objection, meaning.clauses(entry))), ""):
+        reasons = (limits.objection(c.subject, c.text) for c in meaning.clauses(entry))
+        if reason := next(filter(None, reasons), ""):
             yield ("permissions", name), reason
 
 

@@ -69,14 +69,11 @@ def _with_private_exceptions(
     draft: ImportDraft, groups: dict[tuple[Effect, tuple[str, ...]], list[Clause]]
 ) -> dict[tuple[str, ...], dict[Clause, str]]:
     """Take out the allows whose exceptions no other host would get. Gives each with the reason."""
-    from aletheia.providers.protections.private_limits import PrivateLimits
-
     tied: dict[tuple[str, ...], dict[Clause, str]] = {}
     for (effect, among), said in groups.items():
         if effect == "allow":
-            havers, others = map(draft.provider, among), map(draft.provider, draft.hosts)
-            limits = PrivateLimits(draft.workspace, havers, others)
-            if reasons := {clause: why for clause in said if (why := limits.objection(clause))}:
+            limits = draft.objector(among)
+            if reasons := {c: why for c in said if (why := limits.objection(c.subject, c.text))}:
                 tied[among] = reasons
                 said[:] = [clause for clause in said if clause not in reasons]
     return tied
