@@ -64,7 +64,7 @@ def each_command(install, box):
     assert '"edited"' in box.read(".codex/config.toml")
     with serving.serving(box, [install.program("aletheia-server")]) as server:
         start = time.perf_counter()
-        assert "server-0" in server.ask("/connections").text
+        assert "agent-0" in server.ask("/connections").text
         yield "the Connections page", time.perf_counter() - start
     yield run("destroy --yes")
     for line in box.spawn(command=[install.python, "-c", API]).out.splitlines():
