@@ -44,63 +44,67 @@ def timed(box, line):
     return time.perf_counter() - start, measure.cpu_of_children() - cpu
 
 
-def text_in(box, *places):
-    """The names and the text of the files at these places."""
-    paths = [path for place in map(box.path, places) for path in (place, *place.rglob("*"))]
-    files = (path for path in paths if path.is_file())
-    return "\n".join(f"{file}\n{file.read_text(errors='replace')}" for file in files)
+def text_in(box, place):
+    """The name and the text of this file, or of each in this folder."""
+    files = (path for path in (box.path(place), *box.path(place).rglob("*")) if path.is_file())
+    return "\n".join(f"<{file}>\n{file.read_text(errors='replace')}" for file in files)
 
 
 def agents(box):
-    """The name of each of Claude Code's agents, by its file."""
-    folder, names = box.path(".claude/agents"), {}
+    """For the file of each of Claude Code's agents, the line that names it in Codex."""
+    folder, lines = box.path(".claude/agents"), {}
     for file in sorted(folder.rglob("*.md")):
         if found := re.match(r"---\n(?:.*\n)*?name: *[\"']?([\w-]+)", file.read_text()):
-            names[file.relative_to(folder)] = found[1]
-    return names
+            lines[file.relative_to(folder)] = f'name = "{found[1]}"'
+    return lines
 
 
 def expected(box):
-    """For each kind, the words that show its items, and where they must arrive."""
+    """For each kind, a pattern for each item, and the places where it may arrive."""
     servers = box.data(".mcp.json")["mcpServers"] if box.path(".mcp.json").exists() else {}
-    skills = [file.parent.name for file in box.project.glob(".claude/skills/*/SKILL.md")]
-    commands = [file.stem for file in box.project.glob(".claude/commands/**/*.md")]
+    skills = box.project.glob(".claude/skills/*/SKILL.md")
+    commands = box.project.glob(".claude/commands/**/*.md")
     return {
         "agents": (list(agents(box).values()), [".codex/agents"]),
-        "skills": (skills, [".codex/skills", ".agents/skills"]),
-        "commands": (commands, [".cursor/commands", ".agents/skills"]),
-        "servers": (list(servers), [".codex/config.toml"]),
+        "skills": (
+            [f"/{re.escape(file.parent.name)}/SKILL.md>" for file in skills],
+            [".codex/skills", ".agents/skills"],
+        ),
+        "commands": (
+            [f"{re.escape(file.stem)}(/SKILL)?.md>" for file in commands],
+            [".cursor/commands", ".agents/skills"],
+        ),
+        "servers": ([rf"{re.escape(name)}\"?\]" for name in servers], [".codex/config.toml"]),
     }
 
 
 def expected_of_large_setup(box):
     def numbered(word, count):
-        return [f"{word}{n}" for n in range(count)]
+        return [rf"{word}{n}\b" for n in range(count)]
 
     size = large_setup.SIZE
     return expected(box) | {
         "rules": (numbered("area", size["rules"]), [".cursor/rules"]),
         "hooks": (numbered("hook-", size["hooks"]), [".codex/hooks.json"]),
-        "permissions": (numbered("program", size["permissions"] * 4 // 5), [".cursor/cli.json"]),
+        "allows": (numbered("program", size["permissions"] * 4 // 5), [".cursor/cli.json"]),
+        "Copilot's file of hooks": ([r"\.json>"], [".github/hooks"]),
     }
 
 
 def require_arrival(box, tool, wanted, share):
     counts = {}
-    for kind, (words, places) in wanted.items():
-        text = text_in(box, *places)
-        arrived = sum(bool(re.search(rf"{re.escape(word)}\b", text)) for word in words)
-        counts[kind] = f"{arrived} of {len(words)}"
-        if arrived < share * len(words):
+    for kind, (patterns, places) in wanted.items():
+        text = "".join(text_in(box, place) for place in places)
+        arrived = sum(bool(re.search(pattern, text)) for pattern in patterns)
+        counts[kind] = f"{arrived} of {len(patterns)}"
+        if arrived < share * len(patterns):
             sys.exit(f"{tool} carried over {counts[kind]} {kind}, so its time means nothing.")
-    if not text_in(box, ".github/hooks", ".github/agents") and "hooks" in wanted:
-        sys.exit(f"{tool} gave Copilot nothing, so its time means nothing.")
     print(f"  {tool} carried over {json.dumps(counts)}", flush=True)
 
 
 def compare(install, source, wanted, share):
     """In each round, each tool gets a fresh clone, and the two take turns at every task."""
-    times, edited = defaultdict(list), next(iter(agents(source)))
+    times = defaultdict(list)
     for number in range(measure.rounds(5)):
         boxes = {tool: clone(install, source, tool) for tool in TOOLS}
         turns = list(boxes.items())
@@ -109,6 +113,8 @@ def compare(install, source, wanted, share):
         for task, verb in (("import", "import"), ("first apply", "apply")):
             for tool, box in turns:
                 times[task, tool].append(timed(box, TOOLS[tool][verb]))
+        in_codex = text_in(boxes["aletheia"], ".codex/agents")
+        edited = next(file for file, line in agents(source).items() if line in in_codex)
         for tool, box in turns:
             file = f"{TOOLS[tool]['agents']}/{edited}"
             box.write(file, f"{box.read(file)}\n{EDIT}\n")
@@ -162,7 +168,8 @@ def main(*repositories):
                 repository, source.project, symlinks=True, ignore=ignore, dirs_exist_ok=True
             )
             large_setup.commit(source)
-            missed |= compare(install, source, expected(source), share=0.9)
+            # Aletheia keeps an agent from a host that cannot hold it to its tools.
+            missed |= compare(install, source, expected(source), share=0.5)
     return missed
 
 
