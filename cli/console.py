@@ -11,12 +11,10 @@ from aletheia.resources.errors import AletheiaError
 from aletheia.state import inputs
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-_CONTROL = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+_CONTROL = r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 # A CI runner obeys a line that starts with `::`, even after spaces, and `##[` anywhere in one.
-_COMMAND = re.compile(r"^(\s*):(?=:)")
-_MARKER = re.compile(r"##(?=(?:vso)?\[)")
+_COMMAND = r"^(\s*):(?=:)"
+_MARKER = r"##(?=(?:vso)?\[)"
 
 
 def inert(text: str) -> str:
@@ -26,8 +24,8 @@ def inert(text: str) -> str:
     """
     if text.isprintable() and "::" not in text and "##" not in text:
         return text
-    text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", "    "))
-    return _MARKER.sub(r"#\\x23", _COMMAND.sub(r"\1\\x3a", text))
+    text = re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text.replace("\t", "    "))
+    return re.sub(_MARKER, r"#\\x23", re.sub(_COMMAND, r"\1\\x3a", text))
 
 
 class Styled(str):
@@ -88,7 +86,7 @@ def verbatim(lines: Iterable[str]) -> None:
 
 
 def json_text(data: Any, indent: int | None = None) -> str:
-    return _MARKER.sub(r"#\\u0023", json.dumps(data, indent=indent, default=str))
+    return re.sub(_MARKER, r"#\\u0023", json.dumps(data, indent=indent, default=str))
 
 
 def as_json(data: Any) -> None:

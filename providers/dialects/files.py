@@ -48,7 +48,7 @@ class Files:
         return self.project + self.user + self.elsewhere
 
 
-@frozen
+@frozen(eq=False)
 class Settings:
     """The file for a host's other settings, and the resources of its syntax."""
 

@@ -28,7 +28,7 @@ def only(events: Mapping[Event, str], *kept: Event) -> dict[Event, str]:
     return {event: events[event] for event in kept}
 
 
-@frozen
+@frozen(eq=False)
 class Guest:
     """What gives a host away when it runs a hook that was written for Claude Code."""
 
@@ -39,7 +39,7 @@ class Guest:
     is_common: bool = False
 
 
-@frozen
+@frozen(eq=False)
 class Calls:
     """What a host sends to a running hook, and what it takes in reply.
 
@@ -154,7 +154,7 @@ class Hooks:
         return () if file.name in self.bare_in else self.key
 
 
-@frozen
+@frozen(eq=False)
 class Wiring:
     """The hooks by which the memory service follows a session."""
 

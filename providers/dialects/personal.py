@@ -5,7 +5,7 @@ from attrs import Factory, frozen
 from aletheia.resources.values import Table
 
 
-@frozen
+@frozen(eq=False)
 class Personal:
     """The files of a project that are one person's, and that the host reads beside the team's."""
 

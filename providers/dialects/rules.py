@@ -37,7 +37,7 @@ class Instructions:
     limit: tuple[int, Literal["bytes", "characters"]] | None = None
 
 
-@frozen
+@frozen(eq=False)
 class Listing:
     """A list in a config file."""
 

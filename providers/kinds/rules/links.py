@@ -14,11 +14,10 @@ from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources.formats.text import spliced
 from aletheia.runtime import markdown
 
-_REFERENCE = re.compile(
-    r"(?:\]\(|^ {0,3}\[[^\[\]\n]++\]:) *+"
+_REFERENCE = (
+    r"(?m)(?:\]\(|^ {0,3}\[[^\[\]\n]++\]:) *+"
     r"(?:<(?P<angled>[^<>\n#]++)|(?P<link>(?:[^\s()#<]|\([^\s()]*+\))++))"
-    rf"|(?<!\S)@(?P<import>{markdown.PATH})",
-    re.MULTILINE,
+    rf"|(?<!\S)@(?P<import>{markdown.PATH})"
 )
 
 
@@ -78,7 +77,7 @@ def _candidates(
     """Each reference, and the files that it may mean."""
     candidates = []
     may_have = any(sign in text for sign in ("@", "](", "]:"))
-    for found in _REFERENCE.finditer(text) if may_have else ():
+    for found in re.finditer(_REFERENCE, text) if may_have else ():
         spelled = found[str(found.lastgroup)]
         if re.match(r"[/\\]|(?!mdc:)[\w+.-]+:", spelled):
             continue
