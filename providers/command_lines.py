@@ -99,7 +99,8 @@ def line(workspace: Workspace, words: Sequence[str], windows_shell: str) -> str:
     if windows_shell == "cmd":
         return " ".join([_cmd_program(words[0]), *map(_cmd_argument, words[1:])])
     quoted = [for_powershell(word) for word in words]
-    return "& " * (quoted[0] != words[0]) + " ".join(quoted)
+    line = " ".join(quoted)
+    return line if quoted[0] == words[0] else f"& {line}"
 
 
 def _cmd_program(word: str) -> str:

@@ -150,7 +150,8 @@ class DesiredState:
 
     def leave_out(self, kind: str, name: str, host: str, reason: str) -> None:
         """The same, and never an error."""
-        warning = f"{kind}{'.' * bool(name)}{name} is skipped for {host}: it {reason}."
+        title = f"{kind}.{name}" if name else kind
+        warning = f"{title} is skipped for {host}: it {reason}."
         self._note(Difference(kind, name, host, "skipped", reason, warning))
 
     def differs(self, kind: str, name: str, host: str, how: str, *, warning: str = "") -> None:

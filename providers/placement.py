@@ -175,7 +175,8 @@ class _Sweep:
         self, view: HostView, chosen: frozenset[Path]
     ) -> tuple[frozenset[Path], tuple[int, ...]]:
         """The files that one host then has, and what is wrong for it."""
-        concerns, audience = frozenset(view.concerns), [view] * (view.host in self._hosts)
+        concerns = frozenset(view.concerns)
+        audience = [view] if view.host in self._hosts else []
         narrowed = ExistingFiles(
             [view], self._ground.present & concerns, self._ground.current & concerns
         )

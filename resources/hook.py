@@ -54,8 +54,10 @@ class Handler(Resource):
         key = (self.type, self.holder)
         if key not in document.indexes:
             items = document.container(self.holder, list)
+            if items is ABSENT:
+                items = []
             found: dict[Handler, list[KeyPath]] = {}
-            for path, matcher, handler in self.handlers([] if items is ABSENT else items):
+            for path, matcher, handler in self.handlers(items):
                 hook = self.of(self._event_of(handler), matcher, handler)
                 found.setdefault(hook, []).append(self.holder + path)
             document.indexes[key] = found
@@ -186,7 +188,9 @@ class NestedHook(Handler):
     def handlers(self, items: list[Value]) -> Iterator[tuple[KeyPath, str, Table]]:
         for group_position, group in enumerate(items):
             handlers = lookup(group, ("hooks",))
-            for position, handler in enumerate(handlers if isinstance(handlers, list) else ()):
+            if not isinstance(handlers, list):
+                continue
+            for position, handler in enumerate(handlers):
                 if isinstance(handler, dict):
                     yield (
                         (group_position, "hooks", position),

@@ -71,16 +71,20 @@ def _remarks(heading: str, remarks: Sequence[LeftOut]) -> Iterator[Line]:
     reasons: dict[tuple[str, str], list[LeftOut]] = {}
     for remark in remarks:
         reasons.setdefault((remark.kind, remark.reason), []).append(remark)
-    yield from (paint("bold", heading), "") if remarks else ()
+    if not reasons:
+        return
+    yield paint("bold", heading)
+    yield ""
     for (kind, reason), group in list(reasons.items())[:_SHOWN]:
         titles = [".".join(filter(None, (r.kind, r.name, r.field))) for r in group if r.name]
         files = listed([remark.file for remark in group], 2)
         if kinds.named(kind).source_key:  # the file's name says which it is
             titles = []
-        yield f"  {listed(titles)}{' in ' * bool(titles)}{files}: {reason}."
+        where = f"{listed(titles)} in {files}" if titles else files
+        yield f"  {where}: {reason}."
     if len(reasons) > _SHOWN:
         yield f"  ... and {count(len(reasons) - _SHOWN, 'more reason')}, which --json lists."
-    yield from ("",) if remarks else ()
+    yield ""
 
 
 def _counts(result: importing.Import) -> Iterator[Line]:

@@ -45,7 +45,8 @@ class NoteImporter:
         for raw, redacted in zip(self._source.memories, self._redacted, strict=True):
             memory = replace(redacted, project=paths.get(raw.project, redacted.project))
             keys = [raw.identity, *_keys(memory)]
-            keys += [fingerprint(memory.text)] if memory.kind == "note" else []
+            if memory.kind == "note":
+                keys.append(fingerprint(memory.text))
             why, session = next((known[key] for key in keys if key in known), ("", None))
             own = memory.project, memory.session, raw.identity
             if not why and own in taken:
@@ -79,9 +80,10 @@ class NoteImporter:
         rows = db.execute(select).fetchall()
         starts = {(host, instant(started)): ours for ours, host, started, _ in rows}
         ends = {ours: updated for ours, _, _, updated in rows}
-        for memory in self._redacted if rows else ():
-            if memory.session and (ours := starts.get((memory.host, instant(memory.at)))):
-                additions.sessions.setdefault(memory.session, ours)
+        if rows:
+            for memory in self._redacted:
+                if memory.session and (ours := starts.get((memory.host, instant(memory.at)))):
+                    additions.sessions.setdefault(memory.session, ours)
         until = {theirs: ends.get(ours, -1) for theirs, ours in additions.sessions.items()}
         new = [m for m in additions.new if m.at > until.get(m.session or 0, -1)]
         additions.skipped += Counter({"pruned": len(additions.new) - len(new)})

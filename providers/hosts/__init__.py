@@ -23,6 +23,6 @@ IDS: Final = (
 
 @cache
 def built_in(host: str) -> Provider:
-    module = host.replace("-", "_") + "_" * iskeyword(host)
+    module = f"{host}_" if iskeyword(host) else host.replace("-", "_")
     provider: Provider = import_module(f"{__name__}.{module}").PROVIDER
     return provider

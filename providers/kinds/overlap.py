@@ -12,7 +12,9 @@ from aletheia.providers.provider import Provider
 def warn(desired_state: DesiredState, declaration: Declaration) -> None:
     _warn_of_hidden_files(desired_state)
     _warn_of_shared_entries(desired_state, declaration)
-    for provider in desired_state.providers.values() if declaration.rules else ():
+    if not declaration.rules:
+        return
+    for provider in desired_state.providers.values():
         _warn_of_personal_file(desired_state, provider)
 
 

@@ -65,7 +65,8 @@ def hooks(folder: SourceFolder, host: str, part: Part) -> None:
                 continue
             # A hook is known by its command, and these may differ only in their conditions.
             seen[key := (event, matcher, table["command"])] += 1
-            table["command"] += f" # {seen[key]}" * (seen[key] > 1)
+            if seen[key] > 1:
+                table["command"] += f" # {seen[key]}"
             words = re.findall("[A-Za-z][a-z]*", table.get("event", event))
             name = folder.unused("hooks", "-".join([folder.name, *map(str.lower, words)]))
             folder.add("hooks", name, table, place)
@@ -125,7 +126,8 @@ def _server(folder: SourceFolder, host: str, name: str, native: Value) -> Table:
     table = json.loads(json.dumps(table).replace("${workspacePath}", "${dir:project}"))
     if read.server.command and texts.ROOT.search(text):
         table["env"] |= {_NO_CACHES: "1"}
-        table["env"] |= {"CLAUDE_PLUGIN_ROOT": "${dir:source}"} if host == "claude-code" else {}
+        if host == "claude-code":
+            table["env"]["CLAUDE_PLUGIN_ROOT"] = "${dir:source}"
     said = (*table, "type", "httpUrl", "trust")  # Gemini CLI lets no extension trust itself
     own = {key: value for key, value in native.items() if key not in said}
     table |= {"override": own and {host: own}}
@@ -144,7 +146,9 @@ def policies(folder: SourceFolder, host: str, file: str) -> None:
     if any(rule.effect == "allow" for rule in rules):
         folder.leave(f"the allow rules in {file}", "Gemini CLI ignores those of an extension")
     for rule in (rule for rule in rules if rule.effect != "allow"):
-        name = f"{folder.name}-{rule.effect}" + f"-{host}" * (not rule.clauses)
+        name = f"{folder.name}-{rule.effect}"
+        if not rule.clauses:
+            name += f"-{host}"
         table = tables.setdefault(name, {"effect": rule.effect})
         for clause in rule.clauses:
             table.setdefault(clause.subject, []).append(clause.text)

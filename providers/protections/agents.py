@@ -117,9 +117,11 @@ def _guards(keys: Table) -> set[str]:
     """The commands of the hooks that it runs before a tool."""
     hooks = keys.get("hooks")
     groups = hooks.get("PreToolUse") if isinstance(hooks, dict) else None
+    if not isinstance(groups, list):
+        return set()
     return {
         str(handler.get("command"))
-        for group in (groups if isinstance(groups, list) else ())
+        for group in groups
         if isinstance(group, dict) and isinstance(group.get("hooks"), list)
         for handler in group["hooks"]
         if isinstance(handler, dict)

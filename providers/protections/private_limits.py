@@ -42,13 +42,16 @@ class PrivateLimits:
     def _lacking(self) -> ReachIndex[tuple[Form, RankedRule]]:
         workspace, private = self._workspace, list[RankedRule]()
         found: list[tuple[Form, RankedRule]] = []
-        for provider in self._havers if workspace.scope.has_root and self._others else ():
-            shared = Form.of(workspace, provider).sources()
-            if provider.hooks:
-                shared += provider.loaded(workspace, provider.hooks.files)
-            rules = permissions.read(Setup(workspace, provider))
-            private += (r for r in rules if r.file not in shared and r.is_limit)
-        for provider in self._others if private else ():
+        if workspace.scope.has_root and self._others:
+            for provider in self._havers:
+                shared = Form.of(workspace, provider).sources()
+                if provider.hooks:
+                    shared += provider.loaded(workspace, provider.hooks.files)
+                rules = permissions.read(Setup(workspace, provider))
+                private += (r for r in rules if r.file not in shared and r.is_limit)
+        if not private:
+            return ReachIndex(())
+        for provider in self._others:
             form = Form.of(workspace, provider)
             has = RuleSet(permissions.read(Setup(workspace, provider)))
             found += ((form, rule) for rule in private if not has.stops(rule.calls, rule.effect))

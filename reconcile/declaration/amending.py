@@ -59,7 +59,9 @@ def extended(document: Document, path: Field, items: Iterable[str]) -> Document:
 
 def without(document: Document, path: Field, item: str) -> Document:
     present = lookup(document.data, path)
-    found = [n for n, other in enumerate(() if present is ABSENT else present) if other == item]
+    if present is ABSENT:
+        return document
+    found = [n for n, other in enumerate(present) if other == item]
     return document.edited([Edit("drop", (*path, position)) for position in found])
 
 

@@ -26,7 +26,8 @@ def conditional(data: Table) -> Iterator[Field]:
     for kind in (*kinds.NAMES, "include"):
         tables = data.get(kind)
         if isinstance(tables, dict) and kind == "memory":
-            yield from [(kind,)] * ("when" in tables)
+            if "when" in tables:
+                yield (kind,)
         elif isinstance(tables, dict):
             yield from ((kind, n) for n, t in tables.items() if type(t) is dict and "when" in t)
 
@@ -107,9 +108,10 @@ def _values(path: KeyPath, value: Value) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not (values and all(isinstance(item, str) and item for item in values)):
         raise _invalid(path, "is empty or has the wrong type", "Give a name, or a list of names.")
-    for item in values if path[-1] == "os" else ():
-        if item not in get_args(Platform):
-            raise _invalid(path, f'cannot be "{item}"', "Choose from: linux, macos, windows.")
+    if path[-1] == "os":
+        for item in values:
+            if item not in get_args(Platform):
+                raise _invalid(path, f'cannot be "{item}"', "Choose from: linux, macos, windows.")
     return values
 
 

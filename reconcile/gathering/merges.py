@@ -76,7 +76,8 @@ def _lines(text: str) -> Iterator[Line]:
             part = starts
             yield Line(number, "marker", line)
         else:
-            yield Line(number, part, "\ufeff" * (number == 1 and text[0] == "\ufeff") + line)
+            has_bom = number == 1 and text.startswith("\ufeff")
+            yield Line(number, part, f"\ufeff{line}" if has_bom else line)
 
 
 def _side(lines: list[Line], side: str) -> str:

@@ -50,7 +50,9 @@ def carry_fields(workspace: Workspace, files: Collection[ManagedFile]) -> None:
                 observed = workspace.read(managed.path, resource)
                 if isinstance(observed, dict):
                     left[_identity(record)] = without(observed, record.owned)
-    for managed in files if left else ():
+    if not left:
+        return
+    for managed in files:
         for resource, desired in managed.desired.items():
             if resource not in managed.records and (added := left.get(_identity(desired))):
                 managed.desired[resource] = evolve(desired, initial=merged(desired.initial, added))

@@ -106,7 +106,8 @@ class Planner:
         places = {(self._managed.real, r) for r in (step.found, recorded and recorded.resource)}
         is_allowed = selection.allows(step.action) or step.subject.kind in selection.always
         if not is_allowed or (step.action and places & selection.spared):
-            self.untouched += [recorded] if recorded and not is_inherited else []
+            if recorded and not is_inherited:
+                self.untouched.append(recorded)
             return None
         return step
 

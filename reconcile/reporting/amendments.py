@@ -36,9 +36,9 @@ def of_source(entry: EntryKey, file: str, write: Write) -> Change:
     old, new = (ABSENT if raw is None else masking.declared((), raw) for raw in (before, after))
     texts = [(raw or b"").decode(errors="replace") for raw in (before, after)]
     lines = [] if "\0" in "".join(texts) else line_changes.changed(*texts)
-    fields = [FieldChange("text" if lines else "content", old, new).showing(lines)] * (
-        before != after
-    )
+    fields = []
+    if before != after:
+        fields.append(FieldChange("text" if lines else "content", old, new).showing(lines))
     if write.executable is not None and (before is not None or write.executable):
         fields.append(FieldChange("executable", after=write.executable))
     action: Action = "create" if before is None else "update"

@@ -31,7 +31,8 @@ def hunks(before: str, after: str) -> Iterator[str]:
     for start, end in groups:
         old, new, position = old + start - position, new + start - position, end
         gone, come = (sum(line[0] != sign for line in lines[start:end]) for sign in "+-")
-        yield f"@@ -{old + bool(gone)},{gone} +{new + bool(come)},{come} @@"
+        # A side without lines is numbered by the line before it.
+        yield f"@@ -{old + 1 if gone else old},{gone} +{new + 1 if come else new},{come} @@"
         yield from lines[start:end]
         old, new = old + gone, new + come
 
@@ -76,4 +77,6 @@ def _cut(line: str, counterpart: list[str]) -> str:
     same = next((n for n, (a, b) in enumerate(zip(line, other, strict=False)) if a != b), None)
     same = min(len(line), len(other)) if same is None else same
     start = same - _WIDTH // 4 if same > _WIDTH * 3 // 4 else 0
-    return "..." * bool(start) + line[start : start + _WIDTH] + "..." * (start + _WIDTH < len(line))
+    head = "..." if start else ""
+    tail = "..." if start + _WIDTH < len(line) else ""
+    return head + line[start : start + _WIDTH] + tail

@@ -92,10 +92,11 @@ def remove_hosts(hosts: Sequence[str]) -> Amendment:
 
     def amend(document: Document) -> Document:
         declared = document.data.get("hosts", [])
-        for host in hosts if not document.absent else ():
-            if host not in declared:
-                remedy = suggest(host, declared) if declared else "No host is declared."
-                raise AletheiaError("not-found", f"{host} is not in `hosts`", remedy)
+        if not document.absent:
+            for host in hosts:
+                if host not in declared:
+                    remedy = suggest(host, declared) if declared else "No host is declared."
+                    raise AletheiaError("not-found", f"{host} is not in `hosts`", remedy)
         for path in filter(_lists_hosts, flatten(document.data)):
             for host in hosts:
                 document = amending.without(document, path, host)

@@ -36,9 +36,11 @@ class HostInfo:
         """What `install` can give it."""
         if self.events:
             return "full"
-        kinds = ["mcp"] * ("user" in self.takes.get("mcp", ())) + ["rules"] * (
-            "rules" in self.takes
-        )
+        kinds = []
+        if "user" in self.takes.get("mcp", ()):
+            kinds.append("mcp")
+        if "rules" in self.takes:
+            kinds.append("rules")
         return f"{kinds[0]}-only" if len(kinds) == 1 else "+".join(kinds) or "none"
 
     def to_json(self) -> Table:

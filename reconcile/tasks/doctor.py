@@ -64,7 +64,8 @@ def examine(scope: Scope, *, probe: bool = False) -> Iterator[Check]:
         yield from _of_host(provider, own)
         if outcome := versions.check(workspace, provider, own):
             yield Check(f"version {provider.id}", *outcome)
-        yield from () if scope.is_personal else _of_evidence(provider)
+        if not scope.is_personal:
+            yield from _of_evidence(provider)
     yield from (Check("shadowed", ok=False, detail=text) for text in inventory.losses)
     said = {*inventory.losses, *(difference.warning for difference in inventory.differences)}
     notes = [text for text in inventory.warnings if text not in said]
@@ -127,7 +128,8 @@ def _of_commands(workspace: Workspace, declaration: Declaration, *, probe: bool)
         elif probe and path:
             yield _probe(workspace, name, server, path)
     for name, hook in declaration.hooks.items():
-        yield from _of_hook(workspace, f"hooks.{name}", hook) if hook.enabled else ()
+        if hook.enabled:
+            yield from _of_hook(workspace, f"hooks.{name}", hook)
     for name, secret in declaration.secrets.items():
         yield from _of_programs(workspace, f"secrets.{name}", command_lines.started(secret.command))
 

@@ -105,7 +105,8 @@ def _fill(overview: Overview, scope: Scope) -> None:
     plans = [_add(overview, inventory)]
     try:
         personal = listing.personal(scope)
-        plans += [_add(overview, personal)] if personal else []
+        if personal:
+            plans.append(_add(overview, personal))
     except AletheiaError as error:
         overview.problems.append(problems.of_error(error))
         plans.append(None)
@@ -115,7 +116,8 @@ def _fill(overview: Overview, scope: Scope) -> None:
     overview.has_no_host = bool(plans[0] and plans[0].has_no_host)
     if all(plans):  # without one, every command that writes is refused
         overview.advice += _mending([plan for plan in plans if plan])
-        overview.advice += _starting(overview, scope) if overview.has_no_host else ()
+        if overview.has_no_host:
+            overview.advice += _starting(overview, scope)
 
 
 def _apart(warnings: Iterable[str], differences: Iterable[Difference]) -> list[str]:
@@ -166,7 +168,9 @@ def _rows(
 
     for problem in sorted(found, key=lambda problem: problems.STATUSES.index(problem.status)):
         hosts = {h for s in problem.symptoms for h in s.hosts if h in inventory.known_hosts}
-        for own in map(row, problem.entries if hosts else ()):
+        if not hosts:
+            continue
+        for own in map(row, problem.entries):
             for host in hosts.intersection(own.hosts) or hosts:
                 own.troubles.setdefault(host, problem.status)
     for key, item in survey.unmanaged:

@@ -33,7 +33,8 @@ class WriteOrder:
         if any(kinds.named(side.kind).copies_files for side in managed.sides):
             turn = _Turn.REMOVE_COPY if write.after is None else _Turn.COPY
         self._turns.append((turn, write))
-        self._written += [] if write.after is None else [managed]
+        if write.after is not None:
+            self._written.append(managed)
 
     def add_aside(self, write: Write) -> None:
         self._turns.append((_Turn.CLEAR_ASIDE if write.after is None else _Turn.SET_ASIDE, write))

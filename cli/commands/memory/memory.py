@@ -55,7 +55,8 @@ def _shown(additions: "Additions") -> Iterator[str]:
     projects: dict[str, Counter[str]] = {}
     for memory in additions.new:
         projects.setdefault(memory.project, Counter()).update([memory.kind])
-        projects[memory.project].update(["pin"] * memory.pinned)
+        if memory.pinned:
+            projects[memory.project]["pin"] += 1
     away = [path for path in projects if not (os.path.isabs(path) and os.path.isdir(path))]
     for path, kinds in projects.items():
         counts = ", ".join(f"{kind} {number:,}" for kind, number in kinds.items())

@@ -98,7 +98,8 @@ def _read(keys: Table, tools: Tools) -> Limit:
         denied = _abilities(whole, tools) or set()
         if whole.startswith("mcp"):
             denied = {ability for ability in granted if ability.startswith("mcp")}
-            lost += [f"MCP tools other than {item}"] * (bool(denied) and "*" not in item[:6])
+            if denied and "*" not in item[:6]:
+                lost.append(f"MCP tools other than {item}")
         elif "*" in whole or whole.startswith("re:"):
             denied = _matched(whole, tools) | {a for a in granted if a.startswith("mcp")}
             lost.append(f"what {item} may match")

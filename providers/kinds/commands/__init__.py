@@ -84,7 +84,9 @@ class CommandKind(PromptKind[Prompt]):
         yield from super().discover(workspace, provider)
         dialect = provider.commands
         takes_skills = dialect and (dialect.as_skill or dialect.skill_will_do)
-        for folder in provider.skill_folders(workspace) if takes_skills else ():
+        if not takes_skills:
+            return
+        for folder in provider.skill_folders(workspace):
             for file in workspace.disk.glob(folder, "*/SKILL.md"):
                 if shield.is_generated(workspace.peek(file).encode()):
                     value = workspace.read(file, WholeFile(()))

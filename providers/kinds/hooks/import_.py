@@ -61,7 +61,7 @@ class HookImporter(Importer[Hook]):
             _drop_muting(draft, hook, overrides)
             # One script on several events is told apart by the event.
             words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", _event(hook, overrides))
-            suffix = f"-{'-'.join(words).lower()}" * (len(events[_name(hook)]) > 1)
+            suffix = f"-{'-'.join(words).lower()}" if len(events[_name(hook)]) > 1 else ""
             name = draft.new_name("hooks", _name(hook) + suffix)
             for host, own in overrides.items():
                 found = evolve(

@@ -217,7 +217,9 @@ class Translation:
         # A spelling that the file has already is kept, if it reaches the same script.
         written = list(self._written(event))
         meant = paths.from_host(workspace, dialect, line)
-        for other in () if line in written else written:
+        if line in written:
+            return line
+        for other in written:
             is_safe = dialect.root == "cwd" or not (
                 workspace.scope.has_root and paths.relative(other)
             )
@@ -231,10 +233,14 @@ class Translation:
 
     def _written(self, event: str) -> Iterator[str]:
         dialect = self._dialect
-        for file in () if dialect.plugin else self._provider.loaded(self._workspace, dialect.files):
+        if dialect.plugin:
+            return
+        for file in self._provider.loaded(self._workspace, dialect.files):
             probe = dialect.resource((*dialect.key_in(file), event, "", ""))
             items = lookup(self._workspace.data(file, probe.syntax), probe.holder)
-            for _, _, handler in probe.handlers(items if isinstance(items, list) else []):
+            if not isinstance(items, list):
+                continue
+            for _, _, handler in probe.handlers(items):
                 if isinstance(command := probe.command(handler), str):
                     yield unmuted(command)
 

@@ -41,15 +41,16 @@ def add(desired_state: DesiredState, sources: Iterable[Included]) -> None:
                 named.update(_named(desired_state, source, desired, found))
                 hosts.update(desired.hosts)
         folder, readers = files.copies(workspace) / name.rpartition("/")[2], tuple(sorted(hosts))
-        for path in _needed(workspace, source, named) if hosts else ():
-            raw, mode = files.read(workspace, source, path) or b"", workspace.disk.mode(path)
-            value = WholeFile.value(raw, executable=bool(mode & stat.S_IXUSR))
-            file = folder / path.relative_to(source.folder)
-            copy = Desired("include", source.name, readers, file, WholeFile(()), value)
-            if not (workspace.scope.has_root or source.commit) and workspace.is_ignored(path):
-                copy = evolve(copy, is_private=not files.is_private(workspace, source))
-            is_closed = not (source.commit or mode & (stat.S_IRGRP | stat.S_IROTH))
-            desired_state.add(evolve(copy, mask=0o700) if is_closed else copy)
+        if hosts:
+            for path in _needed(workspace, source, named):
+                raw, mode = files.read(workspace, source, path) or b"", workspace.disk.mode(path)
+                value = WholeFile.value(raw, executable=bool(mode & stat.S_IXUSR))
+                file = folder / path.relative_to(source.folder)
+                copy = Desired("include", source.name, readers, file, WholeFile(()), value)
+                if not (workspace.scope.has_root or source.commit) and workspace.is_ignored(path):
+                    copy = evolve(copy, is_private=not files.is_private(workspace, source))
+                is_closed = not (source.commit or mode & (stat.S_IRGRP | stat.S_IROTH))
+                desired_state.add(evolve(copy, mask=0o700) if is_closed else copy)
 
 
 def _named(
@@ -57,9 +58,10 @@ def _named(
 ) -> Iterator[str]:
     """The paths in the source that a resource names. "" stands for one that cannot be told."""
     workspace, is_run = desired_state.workspace, desired.kind in ("mcp", "hooks")
-    for host in desired.hosts if workspace.scope.has_root and not is_run else ():
-        for entry in desired.entries:
-            desired_state.differs(*entry, host, _ADRIFT)
+    if workspace.scope.has_root and not is_run:
+        for host in desired.hosts:
+            for entry in desired.entries:
+                desired_state.differs(*entry, host, _ADRIFT)
     for spelled in found:
         path = posixpath.normpath("./" + re.sub(r"(?<=\w)\.+$", "", spelled.replace("\\", "/")))
         if is_run and path.partition("/")[0] == "..":

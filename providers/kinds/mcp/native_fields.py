@@ -72,7 +72,9 @@ def hold_to_source(server: Server, host: str) -> None:
 def limits_elsewhere(server: Server, host: str) -> Iterator[str]:
     """What `override` says for other hosts, and this one misses. Each completes "it ..."."""
     own = server.override.get(host, {})
-    for other, fields in server.override.items() if not is_off(own) else ():
+    if is_off(own):
+        return
+    for other, fields in server.override.items():
         if is_off(fields):
             yield f"runs the server, which `override.{other}` switches off"
         elif not any(is_filter(*item) for item in own.items()):

@@ -66,8 +66,9 @@ class _Reader:
             and words[:2] == ["cmd", "/c"]
             and words[2:]
             and not self._workspace.scope.is_portable
+            and self._workspace.machine.platform == "windows"
         ):
-            words = words[2 * (self._workspace.machine.platform == "windows") :]
+            words = words[2:]
         env = self._texts(mcp.env) | {key: f"${{{key}}}" for key in self._names(mcp.forward_env)}
         cwd = self._text(mcp.cwd, self._native.get(mcp.cwd, "")) or ""
         if shell.is_wrapped(words):
@@ -182,8 +183,9 @@ class _Reader:
 
 def _references(mcp: Mcp) -> str:
     """A pattern with one group for each way in which the host spells a variable."""
-    forms = [rf"\$\{{({'|'.join(render.FOLDER_VARIABLES)})\}}"] * bool(mcp.reference)
+    forms = []
     if mcp.reference:
+        forms.append(rf"\$\{{({'|'.join(render.FOLDER_VARIABLES)})\}}")
         forms.append(re.escape(mcp.reference).replace("NAME", f"({_NAME}{_DEFAULT})"))
     if mcp.expands_bare:
         forms.append(rf"\$({_NAME})")

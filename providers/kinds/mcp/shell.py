@@ -45,7 +45,9 @@ def wrapped(name: str, server: Server, start: str, known: tuple[str, ...]) -> Se
     if any(has_folder(word, known) for word in words):
         templates, words = _templates(words, known)
         script += f"set -- {templates}; "
-    script += _ENTER * bool(server.cwd) + _EXPORT * len(exported) + _EXEC
+    if server.cwd:
+        script += _ENTER
+    script += _EXPORT * len(exported) + _EXEC
     tag = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
     env = {key: text for key, text in server.env.items() if key not in exported}
     return evolve(
@@ -73,7 +75,9 @@ def _templates(words: list[str], known: tuple[str, ...]) -> tuple[str, list[str]
 
 
 def is_wrapped(words: list[object]) -> bool:
-    program, flag, script, tag = map(str, [*words, "", "", "", ""][:4])
+    if len(words) < 4:
+        return False
+    program, flag, script, tag = map(str, words[:4])
     is_shell = program.rpartition("/")[2] == SHELL and flag == "-c"
     return is_shell and script.endswith(_EXEC) and tag.startswith("[mcp.")
 

@@ -62,7 +62,8 @@ def _hooks(
     if memory.team:
         # A host that runs this one's hooks besides its own would be nudged twice.
         guests = ",".join(other.id for other in chosen if _runs_too(workspace, other, provider))
-        flags += ["--except", guests] if guests else []
+        if guests:
+            flags += ["--except", guests]
         wanted = {dialect.events[event]: tools for event, tools in wiring.nudges.items()}
     else:
         wanted = dict.fromkeys(wiring.events, ())

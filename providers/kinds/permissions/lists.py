@@ -158,7 +158,8 @@ class ListForm(Form):
                 if not head:
                     return Reach(subject, stem(text))
                 if tool == head or (subject == "mcp" and tool.startswith(head)):
-                    return Reach(subject, stem(inner).partition(":")[0] * (subject == "shell"))
+                    start = stem(inner).partition(":")[0] if subject == "shell" else ""
+                    return Reach(subject, start)
         return Reach("" if "*" in tool else tool)
 
 

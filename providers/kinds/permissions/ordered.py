@@ -56,11 +56,12 @@ class OrderedForm(Form):
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         table = lookup(data, self.dialect.key)
         found: dict[tuple[str, ...], Value] = {(): table}
-        for tool, value in table.items() if isinstance(table, dict) else ():
-            if isinstance(value, dict):  # in an agent's YAML, a key may be a number
-                found |= {(str(tool), str(pattern)): word for pattern, word in value.items()}
-            else:
-                found[str(tool),] = value
+        if isinstance(table, dict):
+            for tool, value in table.items():
+                if isinstance(value, dict):  # in an agent's YAML, a key may be a number
+                    found |= {(str(tool), str(pattern)): word for pattern, word in value.items()}
+                else:
+                    found[str(tool),] = value
         rules = {k: self.effects[w] for k, w in found.items() if str(w) in self.effects}
         plain = {_plain(keys): effect for keys, effect in rules.items()}
         for rank, (keys, effect) in enumerate(rules.items(), _FILE * self._position(file)):
@@ -235,7 +236,8 @@ class OrderedForm(Form):
         return [(_TOOLS[clause.subject], p) for p in patterns], is_broader or not is_exact
 
     def _rule(self, file: Path, effect: Effect, keys: tuple[str, ...]) -> NativeRule:
-        tool, pattern = (*keys, "", "")[:2]
+        tool = keys[0] if keys else ""
+        pattern = keys[1] if len(keys) > 1 else ""
         if tool in _SUBJECTS:
             reach = Reach(_SUBJECTS[tool], stem(pattern))
         elif tool == "skill*":
@@ -287,7 +289,8 @@ def _path_patterns(glob: str) -> tuple[list[str], bool]:
         if part != "**":
             inner = part.removeprefix("*") if follows_any else part
             is_exact &= "*" not in (inner.removesuffix("*") if is_last else inner)
-            patterns = [pattern + part + "/" * (not is_last) for pattern in patterns]
+            step = part if is_last else f"{part}/"
+            patterns = [pattern + step for pattern in patterns]
         elif is_last:
             patterns = [f"{pattern}*" for pattern in patterns]
         elif not parts[position + 1].startswith("*"):

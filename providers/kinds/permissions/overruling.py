@@ -98,9 +98,9 @@ def _agents(form: Form, configs: dict[Path, Table], coming: Iterable[Desired]) -
 def rules_of(form: Form, agent: Table) -> list[NativeRule]:
     (key,) = form.dialect.key
     switches = agent.get("tools")
-    words = {
-        "edit" if tool in _EDITING else tool: "allow" if is_on else "deny"
-        for tool, is_on in (switches.items() if isinstance(switches, dict) else ())
-    }
+    words = {}
+    if isinstance(switches, dict):
+        for tool, is_on in switches.items():
+            words["edit" if tool in _EDITING else tool] = "allow" if is_on else "deny"
     own = agent.get(key, {})
     return list(form.read(form.file, {key: words | own if isinstance(own, dict) else own}))

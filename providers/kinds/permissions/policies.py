@@ -99,8 +99,9 @@ class PolicyForm(Form):
             return
         settings, listed = self._listed()
         names = dict.fromkeys(claim.name for claim in claims if claim.rule.file == self.file)
-        for path in self._paths_needed(listed) if names and settings else ():
-            assert settings is not None
+        if not (names and settings):
+            return
+        for path in self._paths_needed(listed):
             yield from (self.desired(n, settings, JsonMember.of(_PATHS, path), path) for n in names)
 
     def caveats(self, claims: Sequence[Claim]) -> Iterator[tuple[str, str]]:

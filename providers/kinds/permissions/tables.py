@@ -39,7 +39,7 @@ class TableForm(Form):
         for effect, word in self.dialect.effects.items():
             for position, table in enumerate(items(data, self._list(effect), dict)):
                 if not self._effect_field or lookup(table, self._effect_field) == word:
-                    rank = -position * self.dialect.first_wins
+                    rank = -position if self.dialect.first_wins else 0
                     yield evolve(self._rule(file, effect, table), rank=rank)
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:

@@ -71,7 +71,8 @@ def written(meaning: Meaning, name: str, dialect: Prompts) -> tuple[PromptFile, 
         key for key, v in keys.items() if key not in (*kept, *_OPTIONAL) and v is not False
     ]:
         differences.append(f"does not get {meaning.host}'s own `{'`, `'.join(lost)}`")
-    text += PADDING * (len(text) < dialect.shortest)
+    if len(text) < dialect.shortest:
+        text += PADDING
     return PromptFile(dialect.fixed | kept, text, dialect.text_key), differences
 
 

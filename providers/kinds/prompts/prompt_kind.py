@@ -94,7 +94,9 @@ class PromptKind(CopyMaker[P]):
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         """An odd file is found too, so that `import` can say what is wrong with it."""
         dialect = self.dialect(provider)
-        for place in Folders(workspace, provider, dialect).existing() if dialect else ():
+        if not dialect:
+            return
+        for place in Folders(workspace, provider, dialect).existing():
             value = workspace.read(place.file, WholeFile(()))
             found = Found(self.name, "", provider.id, place.file, WholeFile(()), value)
             try:

@@ -150,7 +150,8 @@ class Placer:
         if not re.fullmatch(dialect.names, called):
             raise UnsupportedError(f'does not accept the name "{called}"')
         own = self.kind.copy(self.desired_state, host, dialect, called, meant, entry)
-        own.differences.extend([f"calls it {called}"] * (called != name))
+        if called != name:
+            own.differences.append(f"calls it {called}")
         assert own.content is not None
         if first and self._will_do(entry, host, own.content, first[1], first[2]):
             return evolve(own, file=first[0].file, content=first[3])
@@ -204,7 +205,8 @@ class Placer:
         unmet = [
             key for key, value in limiting.native(entry, host).items() if keys.get(key) != value
         ]
-        unmet += ["description"] * (entry.description.strip() not in ("", said.description))
+        if entry.description.strip() not in ("", said.description):
+            unmet.append("description")
         unmet += self.kind.unmet(entry, said)
         name = version.source.name if version.source else ""
         if unmet:

@@ -92,7 +92,8 @@ def _of_reach(
             if copies := [file for file in files if file != demand.source]:
                 unwanted.setdefault(label(copies), []).append(name)
         elif not files:
-            unreached += [name] * (host in demand.hosts)
+            if host in demand.hosts:
+                unreached.append(name)
         elif (
             rule.is_native
             and len(whole) + (host in having[name] and demand.source not in files) > 1

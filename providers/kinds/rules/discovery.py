@@ -38,8 +38,10 @@ def discover(workspace: Workspace, provider: Provider) -> Iterator[Found]:
 
 def _files(workspace: Workspace, provider: Provider) -> Iterator[Path]:
     """Those that it loads by their names. What they import is a part of them."""
-    nests = workspace.scope.has_root and provider.rules and provider.rules.folder
-    for folder in ("", *(_folders(workspace) if nests else ())):
+    folders = [""]
+    if workspace.scope.has_root and provider.rules and provider.rules.folder:
+        folders += _folders(workspace)
+    for folder in folders:
         files = InstructionFiles(workspace, [provider], folder)
         present = files.existing.present | files.existing.current
         for view in files.existing.views:

@@ -46,7 +46,8 @@ def in_rule_folders(workspace: Workspace, provider: Provider, folder: str) -> It
     ours = provider.paths(workspace, spec.scoped + spec.scoped_also + spec.also)
     for rules, suffix in dict.fromkeys(map(_folder, filter(is_own_file, ours))):
         if workspace.may_open(rules):
-            found = workspace.disk.glob(rules, f"{'**/' * dialect.subfolders}*{suffix}")
+            pattern = f"**/*{suffix}" if dialect.subfolders else f"*{suffix}"
+            found = workspace.disk.glob(rules, pattern)
             yield from (file for file in found if not workspace.disk.is_dir(file))
 
 
@@ -64,7 +65,7 @@ def dialect_of(workspace: Workspace, path: Path, folder: str) -> Rules | None:
         spec = files_of(workspace, provider, folder)
         if spec is None or is_own_file(path):
             continue
-        personal = [provider.personal.rules] * bool(provider.personal.rules)
+        personal = [provider.personal.rules] if provider.personal.rules else []
         if path in provider.paths(workspace, (*spec.places, *spec.also, *personal)):
             return Rules(globs="")
         own = spec.scoped or [place for place in spec.places if place in spec.also]

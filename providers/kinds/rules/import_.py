@@ -31,7 +31,7 @@ class RuleImporter(Importer[Rule]):
             spelled = path_from(workspace.source, file) if is_beside else workspace.label(file)
             # A leading `~` or `$` of a name in the project is no reference.
             file_key, dir_key = (
-                "./" * bool(workspace.scope.has_root and is_anchored(p)) + p
+                f"./{p}" if workspace.scope.has_root and is_anchored(p) else p
                 for p in (spelled, folder)
             )
             return Rule(file=file_key, dir=dir_key)

@@ -130,7 +130,8 @@ class Layout:
         for file in sorted(self.loaded.get(host, ())):
             if (file, name) in self.imported:
                 is_new = not files or self.files.imports_again(host)
-                files += [file] * (is_new and self.files.follows(host, file))
+                if is_new and self.files.follows(host, file):
+                    files.append(file)
             elif name in self.contents[file]:
                 files.append(file)
         return files

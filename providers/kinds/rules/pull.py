@@ -64,7 +64,8 @@ def _passages(copy: Copy) -> Iterator[tuple[str, str, str]]:
             raise UnsupportedError(_NOT_A_RULE)
         # New lines go with the rule above them, unless they run into the one below.
         is_apart = start == end and start and lines and not lines[-1].strip()
-        texts[min(touched, default=owners[start - bool(is_apart)])] += lines
+        nearest = owners[start - 1] if is_apart else owners[start]
+        texts[min(touched, default=nearest)] += lines
         position = end
     for (name, text), lines in zip(passages, texts, strict=True):
         before, after = as_body(text), "".join(lines).lstrip("\n").rstrip()

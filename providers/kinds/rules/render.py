@@ -107,7 +107,8 @@ class _Rendering:
         return {
             host
             for chosen in self._layouts.values()
-            for host in (chosen.demands[name].hosts if name in chosen.demands else ())
+            if name in chosen.demands
+            for host in chosen.demands[name].hosts
             if (name, host) not in chosen.direct
         }
 

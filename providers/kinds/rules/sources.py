@@ -43,12 +43,15 @@ class Sources:
             self.readers[name] = set(self.having[name])
             for view in existing.views:
                 loaded = view.loads(existing.present)
-                self.readers[name] |= {view.host} if file in loaded else set()
+                if file in loaded:
+                    self.readers[name].add(view.host)
                 if not links.without_imports(workspace, rule, loaded).text:
                     self.having[name].add(view.host)
             if not rule.text:
                 self.having[name] = set(desired_state.providers)
-            for host in filter(rule.is_for, self.readers[name] if rule.is_rescoped else ()):
+            if not rule.is_rescoped:
+                continue
+            for host in filter(rule.is_for, self.readers[name]):
                 how = f"reads {self._label(name)} where it lies, so `globs` does not limit it"
                 desired_state.differs("rules", name, host, how)
         self._serve_repeats()

@@ -26,7 +26,9 @@ def resources(
         cause = f"{name} has no settings file in {workspace.scope.level} scope"
         raise EntryError(("settings", name), "unsupported", cause, "Remove this table.")
     others = [desired for desired in desired_state if desired.file == file]
-    for path, value in flatten(entry).items() if entry else ():
+    if not entry:
+        return
+    for path, value in flatten(entry).items():
         for resource, item in _parts(dialect, path, value):
             setting = Desired("settings", dotted(path), (name,), file, resource, item)
             for other in others:

@@ -91,7 +91,9 @@ def _differences(
     loaded = [copy for copy in copies if copy.flaws.isdisjoint(reader.drops)]
     if not loaded:
         flaw = next(flaw for flaw in reader.drops if flaw in copies[0].flaws)
-        remedy = "; name the skill in lower-case letters, digits and hyphens" * (flaw in NAMES)
+        remedy = ""
+        if flaw in NAMES:
+            remedy = "; name the skill in lower-case letters, digits and hyphens"
         yield f"does not load it, because its SKILL.md {CAUSES[flaw]}{remedy}"
         return
     if "length" in source.flaws and any("length" not in copy.flaws for copy in loaded):

@@ -69,7 +69,9 @@ class SkillFile:
         """The file without these flaws, as far as that can be, and with more keys."""
         if not flaws and not added:
             return self.raw
-        quoted = [*self._broken * ("yaml" in flaws), *["argument-hint"] * ("hint" in flaws)]
+        quoted = list(self._broken) if "yaml" in flaws else []
+        if "hint" in flaws:
+            quoted.append("argument-hint")
         keys: Table = {key: " ".join(self._spelled[key].split()) for key in quoted}
         is_renamed = not NAMES.isdisjoint(flaws) and _is_plain(self._folder)
         if is_renamed or ("name" in flaws and not self._words("name")):

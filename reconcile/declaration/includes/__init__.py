@@ -71,11 +71,12 @@ class Includes:
     def _check_overrides(self, stack: Stack) -> None:
         """A table that declares nothing must change something, unless that was left out."""
         idle = [key for key, table in stack.tables.items() if only_changes(key, table)]
-        for key in idle if self.sources or self._has_disabled else ():
-            check_keys(key, stack.tables[key])
-            if not self._has_disabled:
-                given = [dotted(other) for other in stack.tables if other not in idle]
-                self._judge_idle(key, given, stack.tables[key])
+        if self.sources or self._has_disabled:
+            for key in idle:
+                check_keys(key, stack.tables[key])
+                if not self._has_disabled:
+                    given = [dotted(other) for other in stack.tables if other not in idle]
+                    self._judge_idle(key, given, stack.tables[key])
         if self.sources or self._has_disabled:
             stack.keep(lambda key: key not in idle)
 

@@ -72,9 +72,10 @@ class _Relocation:
         from aletheia.providers.kinds.hooks import paths
 
         # A plugin's hooks start in the project, and name their own files by a variable.
-        for word in () if self._source.host else filter(self._is_own, paths.relative(line)):
-            own = f"{_SOURCE}/{posixpath.normpath(word)}".replace("\\", r"\\")
-            line = re.sub(rf"""(?<![^\s"';&|(]){re.escape(word)}(?![^\s"';&|)])""", own, line)
+        if not self._source.host:
+            for word in filter(self._is_own, paths.relative(line)):
+                own = f"{_SOURCE}/{posixpath.normpath(word)}".replace("\\", r"\\")
+                line = re.sub(rf"""(?<![^\s"';&|(]){re.escape(word)}(?![^\s"';&|)])""", own, line)
         return line
 
     def _is_own(self, word: str, *, is_path: bool = False) -> bool:
