@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import Literal, TypeAlias, TypeVar
+from typing import Final, Literal, TypeAlias, TypeVar
 
-from attrs import Factory, asdict, field, frozen
+from attrs import Factory, asdict, field, fields, fields_dict, frozen
 
 from aletheia.providers.origins import Included, Origin
-from aletheia.resources.values import Table
+from aletheia.resources.values import KeyPath, Table
 
 Event: TypeAlias = Literal[
     "session_start", "prompt", "before_tool", "after_tool", "stop", "compact", "session_end"
@@ -41,17 +41,49 @@ class Entry:
         return self.enabled and (self.hosts is None or host in self.hosts)
 
 
+#: A field of a server says which servers have it: those with a `command`, or those with a `url`.
+_LOCAL: Final = {"goes_with": "command"}
+_REMOTE: Final = {"goes_with": "url"}
+
+
 @frozen(kw_only=True)
 class Server(Entry):
     """An MCP server: a `command` to start, or a `url` to call."""
 
-    command: str = ""
-    args: tuple[str, ...] = ()
-    env: dict[str, str] = Factory(dict)
-    cwd: str = ""
-    url: str = ""
-    headers: dict[str, str] = Factory(dict)
-    transport: Transport = "http"
+    command: str = field(default="", metadata=_LOCAL)
+    args: tuple[str, ...] = field(default=(), metadata=_LOCAL)
+    env: dict[str, str] = field(factory=dict, metadata=_LOCAL)
+    cwd: str = field(default="", metadata=_LOCAL)
+    url: str = field(default="", metadata=_REMOTE)
+    headers: dict[str, str] = field(factory=dict, metadata=_REMOTE)
+    transport: Transport = field(default="http", metadata=_REMOTE)
+
+    def texts(self) -> dict[KeyPath, str]:
+        """Every text in its fields, by its place in the table. Any may hold references."""
+        texts: dict[KeyPath, str] = {}
+        for key in SERVER_FIELDS:
+            value = getattr(self, key)
+            if isinstance(value, str):
+                texts[key,] = value
+            elif isinstance(value, tuple | dict):
+                items = value.items() if isinstance(value, dict) else enumerate(value)
+                texts |= {(key, at): item for at, item in items if isinstance(item, str)}
+        return texts
+
+
+#: Each field of a server, with the key that it goes with. A field that does not say fails here.
+SERVER_FIELDS: Final[dict[str, str]] = {
+    own.name: own.metadata["goes_with"]
+    for own in fields(Server)
+    if own.name not in fields_dict(Entry)
+}
+#: A table that sets one of these keys is of another sort than one that has any of the others.
+EXCLUDES: Final = {
+    "text": ("file",),
+    "file": ("text",),
+    "url": tuple(key for key, sort in SERVER_FIELDS.items() if sort == "command"),
+    "command": tuple(key for key, sort in SERVER_FIELDS.items() if sort == "url"),
+}
 
 
 @frozen(kw_only=True)
@@ -189,6 +221,10 @@ class Declaration:
     @property
     def for_rules(self) -> tuple[str, ...]:
         return self.hosts if self.rules_hosts is None else self.rules_hosts
+
+    def hosts_for(self, kind: str) -> tuple[str, ...]:
+        """The hosts that get the entries of a kind."""
+        return self.for_rules if kind == "rules" else self.hosts
 
     def entries(self) -> dict[EntryKey, Entry]:
         """Every entry that has a name."""

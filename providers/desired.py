@@ -31,6 +31,10 @@ class Desired:
     header: Table = Factory(dict)
     #: If the observed value has one of these keys, it is of another kind, and the listed keys go.
     exclusive_fields: Mapping[str, tuple[str, ...]] = Factory(dict)
+    #: Fields, each with a value, that the host may add although they go without saying.
+    implied: tuple[tuple[str, Value], ...] = ()
+    #: Its text is Aletheia's own program, so a plan shows only the lines that someone edited.
+    is_program: bool = False
     #: What a plan shows of a generated file, in place of its bytes.
     display_value: Table = Factory(dict)
     #: For a rule of the user's that is written into a project, that project.

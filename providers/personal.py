@@ -9,6 +9,7 @@ from aletheia.providers import hosts
 from aletheia.providers.declarations import Rule
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.dialects import Files, Hooks, Instructions, Listing, Mcp, Rules
+from aletheia.providers.dialects.servers import IMPLIED_FIELDS
 from aletheia.providers.kinds.rules import rule_text
 from aletheia.providers.kinds.rules.instructions import InstructionFiles
 from aletheia.providers.kinds.rules.loading import LoadedRule
@@ -130,7 +131,9 @@ def switched_off(workspace: Workspace, host: Provider, name: str) -> Iterator[De
             yield Desired("mcp", name, (host.id,), file, JsonMember.of(own.off_list, name), name)
         elif host.mcp:
             resource = JsonEntry((*host.mcp.key, name))
-            yield Desired("mcp", name, (host.id,), file, resource, {"enabled": False})
+            yield Desired(
+                "mcp", name, (host.id,), file, resource, {"enabled": False}, implied=IMPLIED_FIELDS
+            )
 
 
 def finished(desired_state: DesiredState, desired: Desired, team: Provider) -> Desired:

@@ -36,7 +36,7 @@ class Named(Protocol):
 
 def titles(side: Named) -> list[str]:
     """Each `kind.name` that a resource answers to. Rules that share a block are one resource."""
-    parts = side.name.split(", ") if kinds.named(side.kind).shares_resources else []
+    parts = side.name.split(", ") if kinds.named(side.kind).shape == "shared" else []
     return [f"{side.kind}.{name}" for name in (*parts, side.name)]
 
 

@@ -84,7 +84,7 @@ def extended(box, package):
     """A box whose spawned commands know the guide's kind."""
     providers = package / "providers"
     models, cursor = providers / "declarations.py", providers / "hosts/cursor.py"
-    insert(models, shown("python", "class Snippet("), before="@frozen(kw_only=True)\nclass Server")
+    insert(models, shown("python", "class Snippet("), before="@frozen(kw_only=True)\nclass Hook")
     insert(models, shown("python", "dict[str, Snippet]"), before="    settings: dict[")
     insert(providers / "provider.py", shown("python", "Settings | None"), before="    settings: ")
     insert(cursor, "from aletheia.providers.dialects import Settings\n", before="PROVIDER = ")

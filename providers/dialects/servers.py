@@ -1,19 +1,28 @@
 """How a host spells MCP servers."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Final, Literal
 
 from attrs import Factory, frozen
 
 from aletheia.providers.dialects.files import Files
 from aletheia.resources.entry import JsonEntry, KeyedValue
-from aletheia.resources.values import Table
+from aletheia.resources.values import Table, Value
 
 #: The folders of a host that expands any variable, and those of VS Code and its forks.
 HOME_VARIABLE = {"home": "${HOME}"}
 EDITOR_VARIABLES = {"project": "${workspaceFolder}", "home": "${userHome}"}
 #: `command` includes the arguments and the folder.
 ServerPart = Literal["command", "env", "url", "headers"]
+#: Fields that hosts write although they go without saying. Nobody has to declare them.
+IMPLIED_FIELDS: Final[tuple[tuple[str, Value], ...]] = (
+    ("type", "stdio"),
+    ("type", "local"),
+    ("transport", "stdio"),
+    ("tools", ["*"]),
+    ("enabled", True),
+    ("disabled", False),
+)
 
 
 @frozen(kw_only=True, eq=False)

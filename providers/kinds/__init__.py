@@ -59,7 +59,7 @@ def discover(
     """
     for provider in providers:
         for kind in every():
-            if kind.is_listed and (kind.is_strict or not strict):
+            if kind.is_strict if strict else kind.has_named_entries:
                 yield from kind.discover(workspace, provider)
 
 

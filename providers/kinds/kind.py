@@ -1,8 +1,8 @@
 """What every kind of entry can do. The engine knows kinds only through this class."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import ClassVar, Generic, TypeAlias, TypeVar
+from typing import ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -12,13 +12,21 @@ from aletheia.providers.dialects import Files
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import KeyPath, Value
 
 #: The key of the entry that is wrong, what is wrong with it, and the remedy.
 Problem: TypeAlias = tuple[KeyPath, str, str]
+#: How entries and resources belong together. A record in the lock has only its kind to tell that.
+#:
+#: - `own`: an entry has a name, as in `[mcp.notes]`, and resources of its own.
+#: - `shared`: several entries share one resource, in a file that also has the user's own text.
+#: - `set`: an entry is a set of items. Their order in a list means nothing, and one that is taken
+#:   out of the entry leaves the host's files, whichever it is in.
+#: - `native`: an entry is one host's own keys, under its id. Each resource is named by its path.
+#: - `single`: there is at most one entry, and it has no name.
+Shape: TypeAlias = Literal["own", "shared", "set", "native", "single"]
 E = TypeVar("E")
 
 
@@ -37,50 +45,49 @@ class Found:
     repeat: bool = False
 
 
+@frozen
+class Approval:
+    """What the user must do before a host uses a new or changed entry."""
+
+    #: The word for one entry, such as "server".
+    noun: str
+    #: Completes "until you ...".
+    action: str
+    #: Has the user done so for this resource? None if the host's files do not show that.
+    is_given: Callable[[Found], bool] | None = None
+
+
 class Kind(Generic[E]):
     """A new kind overrides `render`, `discover` and `entry_of`, and the rest as it needs."""
 
     #: Its table in `aletheia.toml`. `Declaration` and `Provider` have a field of this name.
     name: ClassVar[str] = ""
-    #: The word for one entry, if that is not the singular of `name`.
-    noun: ClassVar[str] = ""
     #: The key of an entry that names a file or folder for `load` to read.
     source_key: ClassVar[str] = ""
-    #: Its entries are tables with a name of the user's choice, such as `[mcp.notes]`.
-    has_named_entries: ClassVar[bool] = True
-    #: `is_approved` can tell whether the user has done what `approval` asks.
-    sees_approval: ClassVar[bool] = True
-    #: `list` shows what hosts have of it, and `import` takes that.
-    is_listed: ClassVar[bool] = True
-    #: `verify --strict` fails on one that nobody declared.
-    is_strict: ClassVar[bool] = True
+    shape: ClassVar[Shape] = "own"
     #: Its resources are copies of the user's files. Other kinds may run them, so they go first.
     copies_files: ClassVar[bool] = False
-    #: Its text is Aletheia's own program, so a plan shows only the lines that someone edited.
-    is_program: ClassVar[bool] = False
     #: Each entry is a text file for each host: its source, or a file that is generated from that.
     generates_files: ClassVar[bool] = False
-    #: Its resources are a host's own keys. Each is named by its path, and may have any shape.
-    is_native: ClassVar[bool] = False
-    #: Several entries share one resource, which then has all their names.
-    shares_resources: ClassVar[bool] = False
-    #: An entry is a set of rules. Their order in a list means nothing, and one that is taken out
-    #: of the entry leaves the host's files, whichever it is in.
-    is_set: ClassVar[bool] = False
-    #: A `when` that fails sets an adopted one aside. Of other kinds, it is left in its file.
-    is_paused_by_condition: ClassVar[bool] = False
-    #: Fields that hosts write although they go without saying. Nobody has to declare them.
-    implied: ClassVar[tuple[tuple[str, Value], ...]] = ()
 
     # The declaration
 
-    def entries(self, declaration: Declaration) -> Mapping[str, E]:
-        entries: Mapping[str, E] = getattr(declaration, self.name)
-        return entries
+    @property
+    def has_named_entries(self) -> bool:
+        """Then `list` shows what hosts have of it, and `import` takes that."""
+        return self.shape in ("own", "shared", "set")
 
-    def hosts(self, declaration: Declaration) -> tuple[str, ...]:
-        """The hosts that get entries of this kind."""
-        return declaration.hosts
+    @property
+    def is_strict(self) -> bool:
+        """Does `verify --strict` fail on one that nobody declared?"""
+        return self.shape in ("own", "set")
+
+    def entries(self, declaration: Declaration) -> Mapping[str, E]:
+        declared = getattr(declaration, self.name)
+        if self.shape == "single":
+            return {"": declared} if declared else {}
+        entries: Mapping[str, E] = declared
+        return entries
 
     def check(self, name: str, entry: E, workspace: Workspace) -> Iterator[Problem]:
         """What is wrong with an entry that has the right keys and types."""
@@ -95,10 +102,6 @@ class Kind(Generic[E]):
         return ()
 
     # From an entry to a host's files
-
-    def scripts(self, entry: E, workspace: Workspace) -> Iterable[str]:
-        """The words of an entry that may be the paths of files that it runs."""
-        return ()
 
     def files(self, provider: Provider, level: str) -> tuple[str, ...]:
         """Where the host keeps entries of this kind, at one level of its files."""
@@ -180,7 +183,7 @@ class Kind(Generic[E]):
         """
         return None
 
-    def beside(
+    def list_items(
         self, workspace: Workspace, provider: Provider, ours: Desired
     ) -> list[Resource] | None:
         """For an item of a list that people add to: all that the list holds now, or else None.
@@ -193,17 +196,6 @@ class Kind(Generic[E]):
         """Could a resource whose fields have these digests be this entry under an earlier name?"""
         return False
 
-    def alone(self, value: Value) -> Value:
-        """An adopted value without what was added to it for the sake of other hosts' copies."""
-        return value
-
-    def leftovers(self, desired: Desired, document: Document) -> Iterator[tuple[Resource, str]]:
-        """What another program has left in a file for the same job, each with a name."""
-        yield from ()
-
-    def approval(self, workspace: Workspace, provider: Provider) -> str:
-        """What the user must do before the host uses a new or changed entry."""
-        return ""
-
-    def is_approved(self, workspace: Workspace, provider: Provider, found: Found) -> bool:
-        return True
+    def approval(self, workspace: Workspace, provider: Provider) -> Approval | None:
+        """If the host asks before it uses a new or changed entry."""
+        return None

@@ -57,7 +57,7 @@ def _once(
     layers = filter(None, (declaration, team))
     desired_state.permissions = [p for d in layers for p in d.permissions.values() if p.enabled]
     for kind in kinds.declared(declaration):
-        hosts = set(kind.hosts(declaration)).difference(lacking.get(kind.name, ()))
+        hosts = set(declaration.hosts_for(kind.name)).difference(lacking.get(kind.name, ()))
         kind.render_all(desired_state.among(hosts), kind.entries(declaration))
     if any(isinstance(desired.resource, Handler) for desired in desired_state):
         from aletheia.providers.kinds import runtime

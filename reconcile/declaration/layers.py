@@ -3,24 +3,16 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import Final
 
 from attrs import evolve, frozen
 
 from aletheia.providers import kinds
+from aletheia.providers.declarations import EXCLUDES
 from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds.permissions import joining
 from aletheia.providers.origins import Layer, Origin
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import ABSENT, Field, KeyPath, Table, dotted, flatten, lookup, merged
-
-#: A table that sets one of these keys is of another sort than one that has any of the others.
-_REPLACES: Final = {
-    "text": ("file",),
-    "file": ("text",),
-    "url": ("command", "args", "env", "cwd"),
-    "command": ("url", "headers", "transport"),
-}
 
 
 @contextlib.contextmanager
@@ -80,9 +72,9 @@ class Stack:
             elif key[0] == "settings":
                 tables[key] = joining.with_lists(key[1], self.tables[key], tables[key])
         for key, table in tables.items():
-            gone = [] if key[0] == "settings" else [k for n in table for k in _REPLACES.get(n, ())]
+            gone = [] if key[0] == "settings" else [k for n in table for k in EXCLUDES.get(n, ())]
             kept = {name: v for name, v in self.tables.get(key, {}).items() if name not in gone}
-            if kept and key[0] not in ("settings", "permissions") and {*table} & {*_REPLACES}:
+            if kept and key[0] not in ("settings", "permissions") and {*table} & {*EXCLUDES}:
                 self._note(key, layer, [table], [name for name in kept if name not in table])
             self._set(key, merged(kept, table), (layer,))
 

@@ -163,7 +163,7 @@ class LoadedDeclaration:
     def lacks_hosts(self) -> bool:
         """Is something declared that goes nowhere, because `hosts` is empty?"""
         own = self.declaration
-        return not (own.hosts or all(kind.hosts(own) for kind in kinds.declared(own)))
+        return not (own.hosts or all(own.hosts_for(kind.name) for kind in kinds.declared(own)))
 
     def provider(self, host: str) -> Provider:
         if declared := self.declaration.providers.get(host):

@@ -126,7 +126,9 @@ class PersonalDeclaration(LoadedDeclaration):
         chosen = {h: self.provider(h) for h in sorted({*declaration.hosts, *declaration.for_rules})}
         lacking = {
             kind.name: [
-                h for h in kind.hosts(declaration) if not personal.takes(chosen[h], kind.name)
+                h
+                for h in declaration.hosts_for(kind.name)
+                if not personal.takes(chosen[h], kind.name)
             ]
             for kind in kinds.declared(declaration)
         }
@@ -183,7 +185,7 @@ class PersonalDeclaration(LoadedDeclaration):
     def _switch_off(self, desired_state: DesiredState, kind: str, name: str) -> None:
         theirs = self.team.declaration
         entry = kinds.named(kind).entries(theirs)[name]
-        for host in filter(entry.is_for, kinds.named(kind).hosts(theirs)):
+        for host in filter(entry.is_for, theirs.hosts_for(kind)):
             provider, workspace = desired_state.providers[host], desired_state.workspace
             switches = [*personal.switched_off(workspace, provider, name)] if kind == "mcp" else []
             for desired in switches:

@@ -83,7 +83,7 @@ def _entry(
     kind: Kind[Any], name: str, entry: object, known_hosts: Collection[str]
 ) -> Iterator[Problem]:
     """What holds for every kind."""
-    if kind.is_native and name not in known_hosts:
+    if kind.shape == "native" and name not in known_hosts:
         yield (), "names an unknown host", suggest(name, known_hosts)
     if not isinstance(entry, Entry):
         return

@@ -132,11 +132,11 @@ class Authorship:
             return True
         if is_wiring(record.kind, record.name):
             return "memory" in self._written
-        if kind.shares_resources:
+        if kind.shape == "shared":
             return any(tuple(title.split(".", 1)) in self._written_keys for title in titles(record))
         if key in self._written_keys:
             # Two declarations may well both have a list called `deny`, or settings for one host.
-            is_whole = kind.has_named_entries and not kind.is_set
+            is_whole = kind.has_named_entries and kind.shape != "set"
             is_amended = self._own_table(key) != lookup(self._written, key)
             return is_whole or record.disabled or is_amended or record.resource in self._resources
         entries = kind.entries(self._loaded.declaration) if kind.has_named_entries else {}
@@ -230,5 +230,5 @@ def _declares(data: Table, key: Field) -> bool:
 
 def _key(side: Desired | Record) -> Field:
     """The keys of its entry's table. A host's settings are all in one, under the host's name."""
-    is_native = kinds.named(side.kind).is_native
+    is_native = kinds.named(side.kind).shape == "native"
     return side.kind, "".join(side.hosts[:1]) if is_native else side.name

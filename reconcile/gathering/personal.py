@@ -6,8 +6,9 @@ from pathlib import Path
 
 from attrs import evolve
 
-from aletheia.providers import kinds, personal
+from aletheia.providers import personal
 from aletheia.providers.desired import Desired, DesiredState
+from aletheia.providers.kinds.hooks.paths import run_files
 from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
@@ -242,9 +243,9 @@ class PersonalFiles:
         """The real paths of the project's files that a declaration's own entries run."""
         named = (
             self._reader.real(self._root / word)
-            for (kind, _), entry in loaded.declaration.entries().items()
+            for entry in loaded.declaration.hooks.values()
             if not entry.included
-            for word in kinds.named(kind).scripts(entry, self.workspace)
+            for word in run_files(self.workspace, entry)
         )
         return {f for f in named if f.is_relative_to(self._root) and self._reader.is_file(f)}
 

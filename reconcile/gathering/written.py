@@ -170,7 +170,11 @@ class Written:
     def _may_serve_others(self, record: Record) -> bool:
         """Where a rule goes depends on the files that are there, such as an ignored CLAUDE.md."""
         kind, declared = kinds.named(record.kind), self._declared
-        if not (declared and kind.shares_resources and {*record.hosts} <= {*kind.hosts(declared)}):
+        if not (
+            declared
+            and kind.shape == "shared"
+            and {*record.hosts} <= {*declared.hosts_for(kind.name)}
+        ):
             return False
         entries = kind.entries(declared)
         return all(

@@ -8,6 +8,7 @@ from aletheia.providers.desired import Desired
 from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.resources.entry import KeyedValue
 from aletheia.resources.hook import Handler
 from aletheia.state.records import Record
 
@@ -31,9 +32,16 @@ def of(inventory: Inventory, managed: ManagedFile, record: Record) -> Disposal:
         return why
     if why == "disable" and authorship.is_disabled_by_user(record):
         return "disable"
-    if kinds.named(record.kind).is_paused_by_condition and authorship.is_off_by_condition(record):
+    if _can_be_set_aside(record) and authorship.is_off_by_condition(record):
         return "disable"
     return why if why == "remove" and authorship.is_removed_by_user(record) else "release"
+
+
+def _can_be_set_aside(record: Record) -> bool:
+    """Is it a whole entry under one key? Then a `when` that fails takes it out, adopted or not."""
+    kind = kinds.named(record.kind)
+    is_whole = kind.shape == "own" and not kind.source_key
+    return is_whole and isinstance(record.resource, KeyedValue)
 
 
 def _declared(
@@ -42,7 +50,7 @@ def _declared(
     """What the declaration asks for, whoever made it so."""
     kind = kinds.named(record.kind)
     # The item by which a host lists a shared file may have been there for the user's own text.
-    if kind.shares_resources or set(declaration.hosts).isdisjoint(record.hosts):
+    if kind.shape == "shared" or set(declaration.hosts).isdisjoint(record.hosts):
         return "release"
     entry = kind.entries(declaration).get(record.name) if kind.has_named_entries else None
     if entry is None:
@@ -51,7 +59,7 @@ def _declared(
         return "release"
     if not entry.enabled:
         return "disable"
-    if kind.is_set:  # a host may lose an entry because of another one
+    if kind.shape == "set":  # a host may lose an entry because of another one
         skipped = inventory.skipped.get((record.kind, record.name), set())
         return "remove" if skipped.isdisjoint(record.hosts) else "release"
     # A file has left its skill, or a hook its event. What goes elsewhere is copied, not moved.
@@ -87,5 +95,5 @@ def is_generated(side: Desired | Record) -> bool:
     """Only Aletheia writes such a thing, so it was never the user's, even if it was adopted."""
     kind = kinds.named(side.kind)
     is_marked = side.resource.protect_if_edited and not (kind.copies_files or kind.generates_files)
-    is_guard = kind.is_set and isinstance(side.resource, Handler)
+    is_guard = kind.shape == "set" and isinstance(side.resource, Handler)
     return is_marked or is_guard or is_wiring(side.kind, side.name)

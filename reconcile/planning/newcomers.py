@@ -52,7 +52,7 @@ class Newcomers:
         if key not in self._foreign:
             kind, workspace = kinds.named(desired.kind), self._inventory.workspace
             providers = self._inventory.providers(desired.hosts)  # git's exclude file has none
-            found = kind.beside(workspace, providers[0], desired) if providers else None
+            found = kind.list_items(workspace, providers[0], desired) if providers else None
             others = (
                 r for r in found or () if r not in managed.desired and r not in managed.records
             )
@@ -61,4 +61,4 @@ class Newcomers:
 
 
 def _list_of(side: Desired | Record) -> object:
-    return side.kind if kinds.named(side.kind).is_set else (side.kind, side.name)
+    return side.kind if kinds.named(side.kind).shape == "set" else (side.kind, side.name)

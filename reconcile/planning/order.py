@@ -83,7 +83,7 @@ def _lists(steps: Sequence[Step]) -> dict[Field, list[Resource]]:
     found: dict[Field, list[Resource]] = {}
     for step in steps:
         item = step.desired.resource if step.desired and step.action != "conflict" else None
-        if not isinstance(item, Member) or kinds.named(step.subject.kind).is_set:
+        if not isinstance(item, Member) or kinds.named(step.subject.kind).shape == "set":
             continue
         if not (step.adopted and _SET.search(item.holder[-1])):
             found.setdefault(item.holder, []).append(item)

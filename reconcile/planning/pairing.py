@@ -36,7 +36,7 @@ def pairs(
         (record.kind, record.name, record.hosts, at.address[-1]): at
         for at, record in records.items()
         if inventory.scope.is_personal and isinstance(at, KeyedValue) and at not in managed.desired
-        if not (kinds.named(record.kind).is_native or kinds.named(record.kind).is_set)
+        if kinds.named(record.kind).shape not in ("native", "set")
     }
     for resource, desired in managed.desired.items():
         old = None
@@ -61,15 +61,17 @@ def _may_become(
         return True
     if not (inventory.authorship and inventory.authorship.is_given(desired)):
         return True
-    old, new, alone = record.resource, desired.resource, kinds.named(record.kind).alone
+    old, new = record.resource, desired.resource
     if not isinstance(old, Handler):
         return old.address[-1] == new.address[-1]
     observed = old.read(managed.document)
     if observed is ABSENT:
         return False
+    from aletheia.providers.kinds.hooks.muting import unmuted_handler
+
     # Its command also changes when other hosts get copies of it.
     return old.address[:-1] == new.address[:-1] and not old.diff(
-        alone(observed), alone(desired.value)
+        unmuted_handler(observed), unmuted_handler(desired.value)
     )
 
 

@@ -52,7 +52,7 @@ def is_blocked(document: Document, side: Desired | Record) -> bool:
     try:
         side.resource.find(document)
     except AletheiaError:
-        return kinds.named(side.kind).is_native
+        return kinds.named(side.kind).shape == "native"
     return False
 
 
@@ -130,7 +130,7 @@ def _whole(document: Document, root: Field, pairs: list[Pair], unwanted: list[Re
             items.extend(item for item in theirs if item not in items[:])
             owned[pointer(field)] = digest(present)
     first, resource = pairs[0].desired, _ENTRIES[document.syntax](root)
-    name = dotted(root) if kinds.named(first.kind).is_native else first.name
+    name = dotted(root) if kinds.named(first.kind).shape == "native" else first.name
     whole = evolve(first, name=name, resource=resource, value=nested(fields | lists))
     hosts = tuple(sorted({host for pair in pairs for host in pair.hosts}))
     recorded = None

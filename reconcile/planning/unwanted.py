@@ -8,6 +8,7 @@ from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning import disposal, originals, shapes
 from aletheia.reconcile.planning.steps import Step
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.hook import Handler
 from aletheia.resources.values import ABSENT, Value, pick
 from aletheia.state.records import Record
 
@@ -33,9 +34,8 @@ def decide(inventory: Inventory, managed: ManagedFile, record: Record) -> Step:
     drifted = not record.matches(observed)
     if record.adopted and not drifted and why != "disable":
         step = _restored(step, originals.read(inventory, managed, resource, "replaced"))
-        alone = kinds.named(record.kind).alone(observed)
-        if not step.action and why == "release" and alone != observed:
-            step = _restored(step, alone)
+        if not step.action and why == "release" and isinstance(resource, Handler):
+            step = _unmuted(step)
     if step.action or (why == "release" and record.adopted):
         return evolve(step, action=step.action or "forget")
     if (
@@ -59,6 +59,14 @@ def _is_copy(inventory: Inventory, step: Step) -> bool:
     except AletheiaError:  # `destroy` works without the sources
         return False
     return entry is not None and step.observed in entry.files.values()
+
+
+def _unmuted(step: Step) -> Step:
+    """A hook that is the user's again must not make way for copies that other hosts have lost."""
+    from aletheia.providers.kinds.hooks.muting import unmuted_handler
+
+    plain = unmuted_handler(step.observed)
+    return step if plain == step.observed else _restored(step, plain)
 
 
 def _restored(step: Step, value: Value) -> Step:

@@ -95,7 +95,7 @@ def _changed_rules(managed: ManagedFile, step: Step) -> str:
 
 
 def _with_lines(managed: ManagedFile, step: Step, field: FieldChange) -> FieldChange:
-    if kinds.named(step.subject.kind).is_program and not step.drifted:
+    if step.desired and step.desired.is_program and not step.drifted:
         return field
     is_text = field.field == "text" or (field.field == "content" and field.before is not ABSENT)
     sides = shown_values.texts(managed, step) if is_text else None
@@ -164,7 +164,7 @@ def _deleted(step: Step) -> Iterator[FieldChange]:
     assert step.recorded is not None
     if isinstance(step.found, Member):  # its name is that of the whole list
         yield FieldChange("item", before=shown_values.masked_before(step))
-    elif kinds.named(step.recorded.kind).is_set and isinstance(step.found, KeyedValue):
+    elif kinds.named(step.recorded.kind).shape == "set" and isinstance(step.found, KeyedValue):
         yield FieldChange("key", before=masking.scrub(dotted(step.found.address)))
     elif not (step.found.protect_if_edited or step.disabled):
         for field in step.recorded.foreign(step.observed):

@@ -97,7 +97,7 @@ def new_value(step: Step, field: Field, value: Value) -> Value:
 
 
 def _is_setting(step: Step) -> bool:
-    return kinds.named(step.subject.kind).is_native
+    return kinds.named(step.subject.kind).shape == "native"
 
 
 def context_of(step: Step, field: Field) -> Field:

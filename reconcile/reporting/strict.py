@@ -107,7 +107,7 @@ def _extra_fields(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:
     for managed in inventory.selected():
         for resource, desired in managed.desired.items():
             kind = kinds.named(desired.kind)
-            checked = kind.is_listed and kind.is_strict and not managed.hosts & broken
+            checked = kind.is_strict and not managed.hosts & broken
             path = resource.find(managed.document) if checked else None
             known = flatten(desired.value) | flatten(desired.initial)
             fields = flatten(lookup(managed.document.data, path)) if path else {}
@@ -115,7 +115,7 @@ def _extra_fields(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:
             if extra := [
                 field
                 for field, value in fields.items()
-                if not (field in known or value in ([], {}) or (*field, value) in kind.implied)
+                if not (field in known or value in ([], {}) or (*field, value) in desired.implied)
             ]:
                 yield Finding(
                     "undeclared",

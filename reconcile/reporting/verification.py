@@ -132,8 +132,8 @@ def _awaited(inventory: Inventory, managed: ManagedFile, step: Step) -> str:
     for provider in inventory.providers(subject.hosts):
         approval = kind.approval(inventory.workspace, provider)
         found = Found(kind.name, subject.name, provider.id, managed.path, step.found, step.observed)
-        if approval and not kind.is_approved(inventory.workspace, provider, found):
-            return f"awaiting approval: {approval}"
+        if approval and approval.is_given and not approval.is_given(found):
+            return f"awaiting approval: {approval.action}"
     return ""
 
 

@@ -58,7 +58,7 @@ def _respelled(steps: Sequence[Step]) -> dict[Resource, Record]:
     lists: dict[object, tuple[list[Resource], list[Record]]] = {}
     for step in steps:
         subject, record = step.subject, step.recorded
-        if kinds.named(subject.kind).is_set and step.observed is ABSENT:
+        if kinds.named(subject.kind).shape == "set" and step.observed is ABSENT:
             new, old = lists.setdefault((subject.kind, subject.name, step.found.holder), ([], []))
             new += [] if record else [step.found]
             old += [record] if record and record.adopted and not step.desired else []

@@ -183,7 +183,7 @@ class _Explainer:
         is_off = not getattr(entry, "enabled", True)
         hosts = {
             host
-            for host in kind.hosts(self._loaded.declaration)
+            for host in self._loaded.declaration.hosts_for(kind.name)
             if (entry.is_for(host) if isinstance(entry, Entry) else host == name)
         }
         hosts |= {difference.host for difference in self._differences.get(key, ())}
@@ -212,7 +212,7 @@ class _Explainer:
                 "skipped", [d.detail for d in differences if d.result == "skipped"], [], []
             )
         files = list(dict.fromkeys(finding.file for finding in findings))
-        if not (files or results or kind.has_named_entries or kind.is_native):
+        if not (files or results or kind.has_named_entries or kind.shape == "native"):
             return OnHost("skipped", ["has no place for it in this scope"], [], [])
         if not files and key in self._sources:  # the host reads the source where it lies
             files = [self._sources[key].name]
@@ -228,6 +228,6 @@ class _Explainer:
             yield f"trust this folder in {provider.title}, if you have not yet"
         if approval := kind.approval(self._inventory.workspace, provider):
             if not is_applied or any(finding.detail for finding in findings):
-                yield approval
-            elif not kind.sees_approval:
-                yield f"{approval}, if you have not yet"
+                yield approval.action
+            elif not approval.is_given:
+                yield f"{approval.action}, if you have not yet"

@@ -93,7 +93,7 @@ def as_applied(
     for managed in after.managed_files.values():
         for resource in managed.desired.keys() & managed.records.keys():
             record = managed.records[resource]
-            if not kinds.named(record.kind).shares_resources:
+            if kinds.named(record.kind).shape != "shared":
                 key = record.kind, managed.desired[resource].name
                 earlier.setdefault(key, set()).update(titles(record))
     wider: Reach = {}

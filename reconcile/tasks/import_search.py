@@ -54,7 +54,9 @@ class Search:
         held = {(item.file, item.resource.address) for item in entries}
         held |= {(desired.file, desired.resource.address) for desired in self._inventory.desired}
         taken = {(file, path[:depth]) for file, path in held for depth in range(len(path) + 1)}
-        settings = (item for kind in kinds.every() if kind.is_native for item in self.of(kind))
+        settings = (
+            item for kind in kinds.every() if kind.shape == "native" for item in self.of(kind)
+        )
         places = {
             (item.file, item.resource.address)
             for item in settings
@@ -95,7 +97,9 @@ def hosts_in_use(inventory: Inventory, declared: Sequence[str]) -> list[str]:
 
     def unmanaged(hosts: Sequence[str]) -> set[object]:
         search = Search(inventory, hosts, shared=False)
-        found = (item for kind in kinds.every() if kind.is_listed for item in search.of(kind))
+        found = (
+            item for kind in kinds.every() if kind.has_named_entries for item in search.of(kind)
+        )
         return {(f.file, f.resource) for f in found if strict.is_unmanaged(inventory, f)}
 
     known = unmanaged([*declared, *sure]) if doubtful else set()

@@ -58,7 +58,7 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
     chosen = list(dict.fromkeys([*declaration.hosts, *in_use, *former, *hosts]))
     searched = [host for host in chosen if host in hosts or not is_limited]
     search = Search(inventory, searched, shared=not is_limited)
-    present = [item for kind in kinds.every() if kind.is_listed for item in search.of(kind)]
+    present = [item for kind in kinds.every() if kind.has_named_entries for item in search.of(kind)]
     found = [item for item in present if strict.is_importable(inventory, item)]
     found, private = import_private.split(inventory, found)
     draft = _drafted(inventory, declaration, chosen, found)

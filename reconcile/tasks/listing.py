@@ -94,7 +94,7 @@ def survey(inventory: Inventory) -> Survey:
     result, workspace = Survey([], [], []), inventory.workspace
     for provider in inventory.providers(in_use):
         errors: list[AletheiaError] = []
-        for kind in (kind for kind in kinds.every() if kind.is_listed):
+        for kind in (kind for kind in kinds.every() if kind.has_named_entries):
             for found in kinds.discover_readable(kind, workspace, provider, errors.append):
                 key = declared_as.get(inventory.reader.real(found.file), (found.kind, found.name))
                 if strict.is_source(inventory, found):

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
+from aletheia.providers.kinds import wiring
 from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.planning.planner import Planner
@@ -67,7 +68,7 @@ def of(inventory: Inventory, findings: Iterable[Finding], plan: Plan | None) -> 
         (desired.kind, desired.name, managed.label): desired.entries
         for managed in inventory.managed_files.values()
         for desired in managed.desired.values()
-        if not kinds.named(desired.kind).shares_resources
+        if kinds.named(desired.kind).shape != "shared"
     }
     planned: dict[tuple[str, str, str], list[Change]] = {}
     for change in _changes(inventory, plan):
@@ -86,9 +87,9 @@ def _entries(
     kind = side.kind
     if entries := sources.get((kind, side.name, side.file)):
         return entries
-    names = side.name.split(", ") if kinds.named(kind).shares_resources else [side.name]
+    names = side.name.split(", ") if kinds.named(kind).shape == "shared" else [side.name]
     # What is left of `[memory]` has only its name to tell whose it was.
-    return tuple(("memory", "") if is_wiring(kind, name) else (kind, name) for name in names)
+    return tuple(wiring.ENTRY if is_wiring(kind, name) else (kind, name) for name in names)
 
 
 def _title(entries: Sequence[EntryKey]) -> str:

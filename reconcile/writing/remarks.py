@@ -22,10 +22,9 @@ def next_steps(inventory: Inventory, changes: Sequence[Change]) -> tuple[str, ..
     written = [c for c in changes if c.action in ("create", "update", "delete", "restore")]
     changed = {(c.kind, host) for c in written if c.action != "delete" for host in c.hosts}
     steps = [
-        f"{provider.title} skips a new or changed {noun} until you {approval}."
+        f"{provider.title} skips a new or changed {approval.noun} until you {approval.action}."
         for kind, host in sorted(changed)
         for provider in inventory.providers([host])
-        for noun in [kinds.named(kind).noun or kind.rstrip("s")]
         if (approval := kinds.named(kind).approval(inventory.workspace, provider))
     ]
     titles = [p.title for p in inventory.providers({h for c in written for h in c.hosts})]

@@ -5,7 +5,7 @@ import tomli
 from attrs import evolve, fields_dict
 
 from aletheia.providers import hosts, kinds
-from aletheia.providers.declarations import Declaration
+from aletheia.providers.declarations import SERVER_FIELDS, Declaration
 from aletheia.providers.kinds import importer
 from aletheia.providers.provider import Provider
 from aletheia.reconcile import Scope
@@ -91,3 +91,9 @@ def round_trip(box, host, name, number, user):
         declared = evolve(declared, env={k: v for k, v in declared.env.items() if "$" not in v})
     assert parsed == declared, host
     return True
+
+
+def test_every_field_of_a_server_is_in_a_sample():
+    """So a new field that is not rendered, or not read back, fails the round trip."""
+    tables = (tomli.loads(text)["mcp"]["x"] for text in SAMPLES["mcp"])
+    assert {key for table in tables for key in table} >= SERVER_FIELDS.keys()

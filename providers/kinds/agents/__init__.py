@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve
@@ -11,7 +12,7 @@ from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import marked
 from aletheia.providers.kinds import checks, limiting
 from aletheia.providers.kinds.agents import limits
-from aletheia.providers.kinds.kind import Found
+from aletheia.providers.kinds.kind import Approval, Found
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.host_copy import HostCopy
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
@@ -90,18 +91,11 @@ class AgentKind(PromptKind[Agent]):
         has = limits.read(said.keys, said.dialect.tools)
         return [] if entry.tools is None or limits.of_words(entry.tools) == has else ["tools"]
 
-    def approval(self, workspace: Workspace, provider: Provider) -> str:
-        is_asked = provider.agents and provider.agents.acknowledged_in
-        return "acknowledge it at the next start, if it is a project's" if is_asked else ""
-
-    def is_approved(self, workspace: Workspace, provider: Provider, found: Found) -> bool:
-        if not (workspace.scope.has_root and provider.agents):
-            return True
-        lists = provider.paths(workspace, [provider.agents.acknowledged_in])
-        digest = hashlib.sha256(workspace.disk.snapshot(found.file).raw or b"").hexdigest()
-        home = evolve(workspace, confined=False)  # no project can choose this file
-        known = (lookup(home.data(file, "json"), (str(workspace.project),)) for file in lists)
-        return any(isinstance(table, dict) and digest in table.values() for table in known)
+    def approval(self, workspace: Workspace, provider: Provider) -> Approval | None:
+        if not (provider.agents and provider.agents.acknowledged_in):
+            return None
+        action = "acknowledge it at the next start, if it is a project's"
+        return Approval("agent", action, partial(_is_approved, workspace, provider))
 
 
 def _limit(meant: Meaning, entry: LoadedPrompt) -> tuple[limits.Limit, frozenset[str]]:
@@ -134,6 +128,16 @@ def _is_unread(meant: Meaning, entry: LoadedPrompt) -> bool:
 def tool_keys(said: Meaning) -> Table:
     tools = said.dialect.tools
     return {k: said.keys[k] for k in (tools.key, tools.denied) if said.keys.get(k) is not None}
+
+
+def _is_approved(workspace: Workspace, provider: Provider, found: Found) -> bool:
+    if not (workspace.scope.has_root and provider.agents):
+        return True
+    lists = provider.paths(workspace, [provider.agents.acknowledged_in])
+    digest = hashlib.sha256(workspace.disk.snapshot(found.file).raw or b"").hexdigest()
+    home = evolve(workspace, confined=False)  # no project can choose this file
+    known = (lookup(home.data(file, "json"), (str(workspace.project),)) for file in lists)
+    return any(isinstance(table, dict) and digest in table.values() for table in known)
 
 
 KIND = AgentKind()

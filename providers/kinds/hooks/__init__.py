@@ -3,16 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 
-from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import muting, paths, placing, render
-from aletheia.providers.kinds.kind import Found, Kind, Problem
+from aletheia.providers.kinds.hooks import placing, render
+from aletheia.providers.kinds.kind import Approval, Found, Kind, Problem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import Value, digest
+from aletheia.resources.values import digest
 from aletheia.resources.whole_file import WholeFile
 
 
@@ -42,11 +42,6 @@ class HookKind(Kind[Hook]):
                         "has the wrong type",
                         "Make it a string, in quotes.",
                     )
-
-    def scripts(self, entry: Hook, workspace: Workspace) -> list[str]:
-        programs = command_lines.started(entry.command)
-        located = [paths.located(workspace, entry, word) for word in programs]
-        return [word for word in located if "/" in word] + paths.scripts(workspace, entry)
 
     def render(
         self, desired_state: DesiredState, provider: Provider, name: str, entry: Hook
@@ -80,18 +75,19 @@ class HookKind(Kind[Hook]):
     def resembles(self, entry: Hook, digests: Collection[str]) -> bool:
         return digest(entry.command) in digests
 
-    def alone(self, value: Value) -> Value:
-        return muting.unmuted_handler(value)
+    def approval(self, workspace: Workspace, provider: Provider) -> Approval | None:
+        action = provider.hooks and provider.hooks.approval
+        if not action:
+            return None
+        return Approval("hook", action, partial(_is_approved, workspace, provider))
 
-    def approval(self, workspace: Workspace, provider: Provider) -> str:
-        return provider.hooks.approval if provider.hooks else ""
 
-    def is_approved(self, workspace: Workspace, provider: Provider, found: Found) -> bool:
-        if not (provider.hooks and provider.hooks.trusted):
-            return True
-        document = workspace.disk.document(found.file, found.resource.syntax)
-        path = found.resource.find(document)
-        return not path or provider.hooks.trusted(workspace, found.file, path, document.data)
+def _is_approved(workspace: Workspace, provider: Provider, found: Found) -> bool:
+    if not (provider.hooks and provider.hooks.trusted):
+        return True
+    document = workspace.disk.document(found.file, found.resource.syntax)
+    path = found.resource.find(document)
+    return not path or provider.hooks.trusted(workspace, found.file, path, document.data)
 
 
 KIND = HookKind()

@@ -210,3 +210,10 @@ def from_host(workspace: Workspace, dialect: Hooks, line: str) -> str:
     if not offset(workspace):
         rest = rest.replace("$(git rev-parse --show-toplevel)", PROJECT)
     return _dotted(portable(rest, dialect.root_variables))
+
+
+def run_files(workspace: Workspace, entry: Hook) -> list[str]:
+    """The words of a hook that may be the paths of files that it runs."""
+    programs = command_lines.started(entry.command)
+    places = [located(workspace, entry, word) for word in programs]
+    return [word for word in places if "/" in word] + scripts(workspace, entry)

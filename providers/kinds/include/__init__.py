@@ -15,7 +15,7 @@ class IncludeKind(Kind[None]):
     """No host has such a thing, so it is only ever written and removed."""
 
     name = "include"
-    has_named_entries = False
+    shape = "single"
     copies_files = True
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:

@@ -3,25 +3,18 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from aletheia.providers import references
-from aletheia.providers.declarations import Server
+from aletheia.providers.declarations import EXCLUDES, Server
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.kind import Found, Kind, Problem
+from aletheia.providers.kinds.kind import Approval, Found, Kind, Problem
 from aletheia.providers.kinds.mcp import render, sharing, shell
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import KeyPath, digest
+from aletheia.resources.values import digest
 
 
 class Servers(Kind[Server]):
     name = "mcp"
-    is_paused_by_condition = True
-    sees_approval = False
-    noun = "server"
-    implied = (
-        *(("type", "stdio"), ("type", "local"), ("transport", "stdio")),
-        *(("tools", ["*"]), ("enabled", True), ("disabled", False)),
-    )
 
     def check(self, name: str, entry: Server, workspace: Workspace) -> Iterator[Problem]:
         if bool(entry.command.strip()) == bool(entry.url):
@@ -30,7 +23,7 @@ class Servers(Kind[Server]):
                 "needs exactly one of `command` and `url`",
                 "Give the program to start, or its address.",
             )
-        for key in ("args", "env", "cwd") if entry.url else ("headers", "transport"):
+        for key in EXCLUDES["url" if entry.url else "command"]:
             if getattr(entry, key) != getattr(Server(), key):
                 yield (
                     (key,),
@@ -39,12 +32,7 @@ class Servers(Kind[Server]):
                 )
         if entry.url and not entry.url.lower().startswith(("http://", "https://", "${")):
             yield ("url",), "is not an HTTP address", "Start it with https:// or http://."
-        texts: dict[KeyPath, str] = {("command",): entry.command, ("url",): entry.url}
-        texts[("cwd",)] = entry.cwd
-        texts |= {("args", position): text for position, text in enumerate(entry.args)}
-        texts |= {("env", key): text for key, text in entry.env.items()}
-        texts |= {("headers", key): text for key, text in entry.headers.items()}
-        for path, text in texts.items():
+        for path, text in entry.texts().items():
             if "${" in references.replace(text, lambda _: ""):
                 remedy = (
                     "Write ${NAME}. For a folder, write ${dir:project}, ${dir:home} or "
@@ -88,8 +76,10 @@ class Servers(Kind[Server]):
         top = {key: known for key, known in fields.items() if key.count("/") == 1}
         return frozenset(top.items() - {("/name", digest(name))})
 
-    def approval(self, workspace: Workspace, provider: Provider) -> str:
-        return provider.mcp.approval if provider.mcp and workspace.scope.has_root else ""
+    def approval(self, workspace: Workspace, provider: Provider) -> Approval | None:
+        if provider.mcp and provider.mcp.approval and workspace.scope.has_root:
+            return Approval("server", provider.mcp.approval)
+        return None
 
     def resembles(self, entry: Server, digests: Collection[str]) -> bool:
         spellings = entry.command or entry.url, [entry.command, *entry.args]

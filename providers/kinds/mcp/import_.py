@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import evolve
 
-from aletheia.providers.declarations import Server
+from aletheia.providers.declarations import SERVER_FIELDS, Server
 from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.dialects.servers import IMPLIED_FIELDS
 from aletheia.providers.kinds.import_draft import ImportDraft, beyond, rendered, reproduces
 from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
@@ -97,7 +98,7 @@ def _override(
     if plain is None:
         return None
     override = beyond(native, plain)
-    override = {key: item for key, item in override.items() if (key, item) not in KIND.implied}
+    override = {key: item for key, item in override.items() if (key, item) not in IMPLIED_FIELDS}
     for key in set(URL_FIELDS) - plain.value.keys():
         if key in override and override[key] in plain.value.values():
             override[key] = True  # so that a change of `url` reaches this host too
@@ -112,19 +113,15 @@ def _commonest(values: Iterable[T]) -> T:
 
 def _common(guesses: list[Server]) -> Server:
     """An override can change a field and cannot remove one, so only what all have is common."""
-
-    def shared(tables: list[dict[str, str]]) -> dict[str, str]:
-        return {k: v for k, v in tables[0].items() if all(table.get(k) == v for table in tables)}
-
-    return Server(
-        command=_commonest(guess.command for guess in guesses),
-        url=_commonest(guess.url for guess in guesses),
-        args=_commonest(g.args for g in guesses) if all(g.args for g in guesses) else (),
-        env=shared([guess.env for guess in guesses]),
-        cwd=_commonest(g.cwd for g in guesses) if all(g.cwd for g in guesses) else "",
-        transport=_commonest(guess.transport for guess in guesses),
-        headers=shared([guess.headers for guess in guesses]),
-    )
+    common: dict[str, Any] = {}
+    for key in SERVER_FIELDS:
+        values = [getattr(guess, key) for guess in guesses]
+        if isinstance(values[0], dict):
+            items = values[0].items()
+            common[key] = {k: v for k, v in items if all(table.get(k) == v for table in values)}
+        elif all(values):
+            common[key] = _commonest(values)
+    return Server(**common)
 
 
 IMPORTER = ServerImporter(KIND)

@@ -30,8 +30,8 @@ _ADDRESSES = ("url", "httpUrl", "serverUrl")
 
 
 def _variables(server: Server) -> list[Variable]:
-    texts = [server.command, *server.args, *server.env.values()]
-    texts += [server.url, *server.headers.values()]
+    """Those that the launcher can fill in. The host has entered `cwd` before that starts."""
+    texts = (text for place, text in server.texts().items() if place != ("cwd",))
     return [variable for text in texts for variable in references.variables(text)]
 
 

@@ -60,13 +60,12 @@ def _mapped(server: Server, change: Callable[[str], str], *, env: bool = False) 
     )
 
 
-def _texts(server: Server) -> list[str]:
-    return [server.command, *server.args, *server.env.values(), server.cwd]
-
-
 def portable(workspace: Workspace, server: Server) -> Server:
     """The server with no `~` and no `${dir:source}`, and in user scope with absolute paths."""
-    if not (server.cwd or any(t.startswith(("~", ".")) or "${dir:" in t for t in _texts(server))):
+    if not (
+        server.cwd
+        or any(t.startswith(("~", ".")) or "${dir:" in t for t in server.texts().values())
+    ):
         return server
     source = references.source_folder(workspace, server)
     local = {*_local([server.command, *server.args]), server.cwd}
@@ -125,7 +124,7 @@ def anchored(
     relative = relative_words(words) if workspace.scope.has_root else []
 
     def fits(candidate: Server) -> bool:
-        is_spelled = not any(shell.has_folder(text, known) for text in _texts(candidate))
+        is_spelled = not any(shell.has_folder(text, known) for text in candidate.texts().values())
         return is_spelled and bool(mcp.cwd or not candidate.cwd)
 
     full = server
@@ -184,7 +183,9 @@ def _from_cwd(server: Server, relative: list[str]) -> Server | None:
 
 def _start(workspace: Workspace, mcp: Mcp, file: Path, server: Server) -> str:
     """The part of the script that leads to the project's root, if it has to go there."""
-    needs_root = "project" not in mcp.folders and any(PROJECT in text for text in _texts(server))
+    needs_root = "project" not in mcp.folders and any(
+        PROJECT in text for text in server.texts().values()
+    )
     if workspace.scope.has_root:
         is_relative = relative_words([server.command, *server.args])
         climbs = mcp.starts_in == "anywhere" and (needs_root or is_relative)
@@ -221,7 +222,9 @@ def limits(
     cwd = native.get(mcp.cwd)
     is_loose = relative_words(words) or (isinstance(cwd, str) and is_relative(cwd))
     if mcp.starts_in == "root only":
-        if is_loose or any(PROJECT in text for text in _texts(portable(workspace, server))):
+        if is_loose or any(
+            PROJECT in text for text in portable(workspace, server).texts().values()
+        ):
             yield ROOT_ONLY
     elif mcp.starts_in == "anywhere" and is_loose and not is_wrapped:
         yield ADRIFT + (

@@ -13,6 +13,7 @@ from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Mcp, ServerPart
+from aletheia.providers.dialects.servers import IMPLIED_FIELDS
 from aletheia.providers.kinds.mcp import paths, repairs
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import NamedFolder, Reference
@@ -93,6 +94,7 @@ def render(
         value,
         initial={} if is_sse else mcp.initial_http if server.url else mcp.initial,
         exclusive_fields=_exclusive_fields(mcp, server),
+        implied=IMPLIED_FIELDS,
     )
 
 
@@ -120,24 +122,12 @@ def _overridden(mcp: Mcp, server: Server, value: Table, override: Table) -> Tabl
 
 def _misread(mcp: Mcp, server: Server) -> Iterator[str]:
     """Text that the host takes for something else than its author meant."""
-    if mcp.expands_bare and any(map(_BARE_VARIABLE.search, texts(server))):
+    if mcp.expands_bare and any(map(_BARE_VARIABLE.search, server.texts().values())):
         yield "takes a `$` before a name for a variable"
-    for variable in (v for text in texts(server) for v in references.variables(text)):
+    for variable in (v for text in server.texts().values() for v in references.variables(text)):
         if folder := FOLDER_VARIABLES.get(variable.name):
             meant = NamedFolder(folder)
             yield f"looks for {variable} in the environment; write {meant} for that folder"
-
-
-def texts(server: Server) -> list[str]:
-    """Every text of a server that may hold references."""
-    return [
-        server.command,
-        *server.args,
-        *server.env.values(),
-        server.cwd,
-        server.url,
-        *server.headers.values(),
-    ]
 
 
 def native(workspace: Workspace, mcp: Mcp, server: Server) -> Table:
@@ -188,7 +178,7 @@ def _http(mcp: Mcp, server: Server) -> Table:
         else:
             fields.setdefault(mcp.headers, {})[header] = _spell(mcp, text, "headers")
     if mcp.forward_env and mcp.reference:
-        used = (v.name for text in texts(server) for v in references.variables(text))
+        used = (v.name for text in server.texts().values() for v in references.variables(text))
         fields[mcp.forward_env] = list(dict.fromkeys(used))
     return fields
 

@@ -5,25 +5,20 @@ from pathlib import Path
 
 from aletheia.providers import references
 from aletheia.providers.declarations import Server
-from aletheia.providers.dialects import Mcp, ServerPart
+from aletheia.providers.dialects import Mcp
 from aletheia.providers.references import Variable
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import Table
 
 
-def unexpanded(mcp: Mcp, server: Server) -> Iterator[tuple[ServerPart, Variable]]:
+def unexpanded(mcp: Mcp, server: Server) -> Iterator[tuple[str, Variable]]:
     """The references in those parts of a server where the host expands none."""
-    forwarded = {f"${{{key}}}": key for key in server.env} if mcp.forward_env else {}
-    parts: dict[ServerPart, list[str]] = {
-        "command": [server.command, *server.args, server.cwd],
-        "env": [text for key, text in server.env.items() if forwarded.get(text) != key],
-        "url": [server.url],
-        "headers": list(server.headers.values()),
-    }
-    for part, texts in parts.items():
-        if part not in mcp.expands_in:
-            yield from ((part, found) for text in texts for found in references.variables(text))
+    for (key, *inner), text in server.texts().items():
+        part = "command" if key in ("args", "cwd") else str(key)
+        is_forwarded = mcp.forward_env and key == "env" and text == f"${{{inner[0]}}}"
+        if part not in mcp.expands_in and not is_forwarded:
+            yield from ((part, found) for found in references.variables(text))
 
 
 def as_text(workspace: Workspace, mcp: Mcp, file: Path, name: str, declared: Server) -> list[str]:

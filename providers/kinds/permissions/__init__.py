@@ -23,7 +23,7 @@ from aletheia.resources.resource import Resource
 
 class PermissionKind(Kind[Permission]):
     name = "permissions"
-    is_set = True
+    shape = "set"
 
     def check(self, name: str, entry: Permission, workspace: Workspace) -> Iterator[Problem]:
         for subject in meaning.SUBJECTS:
@@ -70,7 +70,7 @@ class PermissionKind(Kind[Permission]):
                         found = evolve(found, name=f"{rule.effect} {said}")
                     yield found
 
-    def beside(self, workspace: Workspace, provider: Provider, ours: Desired) -> list[Resource]:
+    def list_items(self, workspace: Workspace, provider: Provider, ours: Desired) -> list[Resource]:
         return [r.resource for r in Form.of(workspace, provider).present if r.file == ours.file]
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:

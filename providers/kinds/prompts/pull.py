@@ -26,7 +26,8 @@ class PromptEdit:
             raise UnsupportedError("Aletheia writes this file for the host, and it has no source")
         self.draft, self.copy, self.host = draft, copy, provider.id
         self.entry: LoadedPrompt = draft.loaded(kind.name)[copy.entry[1]]
-        self.source, self.content = self.entry.version(provider.id)
+        version = self.entry.version(provider.id)
+        self.source, self.content = version.source, version.content
         workspace = draft.workspace
         sides = [copy.found(provider.id, value) for value in (copy.desired.value, copy.value)]
         self.old, self.new = (kind.said(workspace, provider, found) for found in sides)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from aletheia.providers.declarations import Declaration, Rule
+from aletheia.providers.declarations import Rule
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.kind import Found, Kind, Problem
@@ -18,11 +18,7 @@ from aletheia.resources.resource import Resource
 class RuleKind(Kind[Rule]):
     name = "rules"
     source_key = "file"
-    is_strict = False
-    shares_resources = True
-
-    def hosts(self, declaration: Declaration) -> tuple[str, ...]:
-        return declaration.for_rules
+    shape = "shared"
 
     def check(self, name: str, entry: Rule, workspace: Workspace) -> Iterator[Problem]:
         yield from checks.file_name(name)

@@ -40,9 +40,8 @@ class RuntimeKind(Kind[None]):
     """No host has such a thing, so it is only ever written and removed."""
 
     name = "runtime"
-    has_named_entries = False
+    shape = "single"
     copies_files = True
-    is_program = True
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
         return bool(provider.hooks and path == starting.file(workspace, provider.hooks))
@@ -75,7 +74,16 @@ def add_for_hooks(desired_state: DesiredState) -> None:
         hosts = tuple(sorted({host for hook in hooks for host in hook.hosts}))
         entries = tuple(dict.fromkeys(entry for hook in hooks for entry in hook.entries))
         desired_state.add(
-            Desired(KIND.name, "hooks", hosts, file, WholeFile(()), value, entries=entries)
+            Desired(
+                KIND.name,
+                "hooks",
+                hosts,
+                file,
+                WholeFile(()),
+                value,
+                entries=entries,
+                is_program=True,
+            )
         )
 
 

@@ -25,9 +25,7 @@ class SettingKind(Kind[Table]):
     """An entry is all the settings of one host, and has that host's id for its name."""
 
     name = "settings"
-    has_named_entries = False
-    is_listed = False
-    is_native = True
+    shape = "native"
 
     def check(self, name: str, entry: Table, workspace: Workspace) -> Iterator[Problem]:
         return checks.native((), entry)
@@ -54,7 +52,7 @@ class SettingKind(Kind[Table]):
                         self.name, dotted(path), provider.id, file, dialect.entry(path), value
                     )
 
-    def beside(
+    def list_items(
         self, workspace: Workspace, provider: Provider, ours: Desired
     ) -> list[Resource] | None:
         member = ours.resource
