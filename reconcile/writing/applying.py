@@ -37,7 +37,7 @@ def apply(plan: Plan, *, exact: bool, lock_timeout: float, verbose: TextIO | Non
 
 
 def _is_to_be_noted(scope: Scope) -> bool:
-    """Has the project moved, or was it last applied by a release that could not follow a move?"""
+    """Has the project moved, or was it applied without the key by which a move is followed?"""
     key = scope.key
     if key is None or key.is_noted:
         return False
