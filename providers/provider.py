@@ -207,21 +207,6 @@ class Provider:
         parts = (*astuple(self, recurse=False), self.rules and self.rules.listed_in)
         return [files for part in parts if (files := getattr(part, "files", None))]
 
-    def places(self, *, fallbacks: bool = True) -> dict[str, dict[str, tuple[str, ...]]]:
-        """For each kind of entry, the templates of each scope in which the host can take it."""
-        from aletheia.providers import kinds
-
-        places: dict[str, dict[str, tuple[str, ...]]] = {}
-        for kind in kinds.every():
-            places[kind.name] = {}
-            for level in LEVELS:
-                templates = kind.files(self, level)
-                if fallbacks and not templates:
-                    templates = kind.fallback_files(self, level)
-                if templates:
-                    places[kind.name][level] = templates
-        return places
-
     def about(self, path: Path) -> list[Files]:
         """What is known of a config file, wherever a variable has moved it."""
         return [

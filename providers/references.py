@@ -2,14 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from attrs import frozen
-
-if TYPE_CHECKING:
-    from aletheia.providers.declarations import Entry
-    from aletheia.providers.workspace import Workspace
 
 FOLDERS = ("project", "home", "source")
 _OPENING = re.compile(rf"\$\{{(?:dir:({'|'.join(FOLDERS)})\}}|([A-Za-z_]\w*+)(\}}|:-))", re.ASCII)
@@ -77,8 +72,3 @@ def resolve(text: str, env: Mapping[str, str]) -> str:
     return replace(
         text, lambda r: (env.get(r.name) or r.default or "") if isinstance(r, Variable) else str(r)
     )
-
-
-def source_folder(workspace: "Workspace", entry: "Entry") -> Path:
-    """The folder of the file that declares the entry, which is what `${dir:source}` means."""
-    return workspace.source

@@ -12,6 +12,7 @@ from attrs import evolve
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.kinds.kind import Found, Kind
 from aletheia.providers.provider import Provider
+from aletheia.providers.scope_facts import LEVELS
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 
@@ -48,6 +49,20 @@ def every() -> list[Kind[Any]]:
 
 def declared(declaration: Declaration) -> list[Kind[Any]]:
     return [named(name) for name in NAMES if getattr(declaration, name)]
+
+
+def places(provider: Provider, *, fallbacks: bool = True) -> dict[str, dict[str, tuple[str, ...]]]:
+    """For each kind of entry, the templates of each scope in which the host can take it."""
+    found: dict[str, dict[str, tuple[str, ...]]] = {}
+    for kind in every():
+        found[kind.name] = {}
+        for level in LEVELS:
+            templates = kind.files(provider, level)
+            if fallbacks and not templates:
+                templates = kind.fallback_files(provider, level)
+            if templates:
+                found[kind.name][level] = templates
+    return found
 
 
 def discover(

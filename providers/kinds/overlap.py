@@ -23,11 +23,11 @@ def _warn_of_personal_file(desired_state: DesiredState, provider: Provider) -> N
     spec, root = provider.instructions(workspace), workspace.project
     if not (root and spec and own.hides in spec.places and workspace.has(root / own.rules)):
         return
-    from aletheia.providers import personal
+    from aletheia.providers.kinds.rules import personal_file
 
     # Where it has a block of ours, the run for the personal file sees to the line.
     if "block" not in workspace.data(root / own.rules, "markdown") and (
-        hidden := personal.hidden_file(workspace, provider)
+        hidden := personal_file.hidden_file(workspace, provider)
     ):
         note = f"Your {own.rules} stops {provider.id} from reading {hidden}."
         desired_state.warn(provider.id, f"{note} Add the line `@{hidden}` to it.", loss=True)

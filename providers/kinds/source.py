@@ -45,7 +45,7 @@ class Source:
 
     def check(self) -> None:
         if self.included and is_anchored(self.name):
-            from aletheia.providers.kinds.include import files
+            from aletheia.providers.included import files
 
             raise files.outside(self.included)
         self.confine(self.real)
@@ -54,7 +54,7 @@ class Source:
         """The bytes of the file, or of one in the folder. A prompt is made to work as a copy."""
         if not self.included:
             return self.workspace.disk.snapshot(path).raw
-        from aletheia.providers.kinds.include import files, texts
+        from aletheia.providers.included import files, texts
 
         raw = files.read(self.workspace, self.included, path)
         if raw is None or not (path == self.path or path.name == "SKILL.md"):

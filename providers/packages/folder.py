@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from aletheia.providers.kinds.include import files
+from aletheia.providers.included import files
 from aletheia.providers.kinds.tables import unused
 from aletheia.providers.origins import Included, Layer
 from aletheia.providers.scope_facts import is_anchored

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from aletheia.providers import kinds
+from aletheia.providers.included import texts
 from aletheia.providers.kinds import checks
-from aletheia.providers.kinds.include import texts
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.loading import NOT_IN_PLUGINS
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind

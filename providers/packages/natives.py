@@ -9,9 +9,9 @@ from attrs import frozen
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import UnsupportedError
+from aletheia.providers.included import texts
 from aletheia.providers.kinds.hooks import paths
 from aletheia.providers.kinds.hooks.reading import seconds_of, trigger
-from aletheia.providers.kinds.include import texts
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.mcp import reading
 from aletheia.providers.kinds.permissions.form import Form

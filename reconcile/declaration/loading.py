@@ -189,7 +189,7 @@ class LoadedDeclaration:
         """The path that a key of an entry gives. It is read as the layer that set it may read."""
         if entry.origin is None:
             return self.source(name)
-        from aletheia.providers.kinds.include import files
+        from aletheia.providers.included import files
 
         source = self.source(name)
         if included := entry.origin.layer(*key).source:

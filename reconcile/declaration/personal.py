@@ -9,6 +9,7 @@ from aletheia.providers import hosts, kinds, personal
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.desired import DesiredState, EntryError
 from aletheia.providers.kinds import rendering
+from aletheia.providers.kinds.rules import personal_file
 from aletheia.providers.origins import Layer
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -177,7 +178,7 @@ class PersonalDeclaration(LoadedDeclaration):
         """A host that reads a rule's source among the team's files needs no copy in its own."""
         ids, rules = declaration.for_rules, dict(declaration.rules)
         teams = [self.team.provider(host) for host in ids]
-        for name, served in personal.having(workspace, teams, rules).items():
+        for name, served in personal_file.having(workspace, teams, rules).items():
             others = (host for host in ids if rules[name].is_for(host) and host not in served)
             rules[name] = evolve(rules[name], hosts=tuple(others))
         return evolve(declaration, rules=rules)

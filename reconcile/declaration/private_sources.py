@@ -35,7 +35,7 @@ def main_file(workspace: Workspace, source: Path) -> Path:
 
 def first_file(workspace: Workspace, source: Included) -> Path:
     """The same for an included folder. `baseline/*` ignores all that it holds, and not itself."""
-    from aletheia.providers.kinds.include import files
+    from aletheia.providers.included import files
 
     names = (
         files.names(workspace, source, source.folder) if files.is_private(workspace, source) else []

@@ -54,7 +54,7 @@ def _custom_host(host: str, custom: CustomHost) -> Iterator[Problem]:
     if custom.dialect not in IDS:
         yield ("dialect",), "is not a built-in host", suggest(custom.dialect, IDS)
         return
-    for kind, known in built_in(custom.dialect).places(fallbacks=False).items():
+    for kind, known in kinds.places(built_in(custom.dialect), fallbacks=False).items():
         places = getattr(custom, kind, Places())
         if places != Places() and not (known or kinds.named(kind).copies_files):
             yield (kind,), f"has no dialect: {custom.dialect} takes none", "Choose another dialect."

@@ -9,6 +9,7 @@ from attrs import evolve
 from aletheia.providers import personal
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.hooks.paths import run_files
+from aletheia.providers.kinds.rules import personal_file
 from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
@@ -152,7 +153,9 @@ class PersonalFiles:
             if not hosts or self._obstacle(desired.file, theirs):
                 return None
             desired = evolve(desired, hosts=tuple(hosts))
-            return personal.finished(own, desired, team.provider(hosts[0]))
+            host = team.provider(hosts[0])
+            desired = personal.with_header(own.workspace, desired, host)
+            return personal_file.marked(own.workspace, desired, host)
 
         own.revise(kept)
         self._note_reach(own, team)
@@ -180,7 +183,9 @@ class PersonalFiles:
                 about.differs(desired.kind, desired.name, host.id, how)
             elif host.personal.hides and label == host.personal.rules:
                 for file in (self._root / folder / host.personal.hides for folder in folders):
-                    if own.workspace.has(file) and personal.is_hidden(own.workspace, host, file):
+                    if own.workspace.has(file) and personal_file.is_hidden(
+                        own.workspace, host, file
+                    ):
                         how = f"stops reading {self.workspace.label(file)} while {label} is there"
                         about.differs("rules", "", host.id, how, warning=f"{host.id} {how}.")
 

@@ -10,7 +10,7 @@ from attrs import frozen
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, Hook, Permission, Server
 from aletheia.providers.desired import Desired
-from aletheia.providers.kinds.include import files
+from aletheia.providers.included import files
 from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.origins import Included, Origin
 from aletheia.reconcile.declaration.loading import LoadedDeclaration

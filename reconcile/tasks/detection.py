@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from aletheia.providers import hosts
+from aletheia.providers import hosts, kinds
 from aletheia.providers.provider import Evidence, Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.declaration import loading
@@ -98,5 +98,5 @@ def signs(
 
 
 def takes(provider: Provider) -> dict[str, tuple[str, ...]]:
-    places = provider.places()
+    places = kinds.places(provider)
     return {kind: tuple(scopes) for kind in places if (scopes := places[kind])}

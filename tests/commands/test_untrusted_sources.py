@@ -2,7 +2,7 @@
 
 import pytest
 
-from aletheia.providers.kinds.include import files
+from aletheia.providers.included import files
 from tests.plugins import PLUGIN, lay
 
 SKILL = "---\nname: a\ndescription: b\n---\nc\n"

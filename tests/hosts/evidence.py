@@ -9,6 +9,8 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from aletheia.providers import kinds
+
 #: To be `tested-on-real-install`, a host needs each of these that it takes.
 ESSENTIAL = {"mcp": "Server", "hooks": "Hook", "rules": "Rule", "skills": "Skill"}
 
@@ -35,7 +37,7 @@ def columns(host):
 
 def level(provider):
     """The highest level of evidence that the host may claim."""
-    shown, places = columns(provider.id), provider.places()
+    shown, places = columns(provider.id), kinds.places(provider)
     if shown and shown >= {column for kind, column in ESSENTIAL.items() if places[kind]}:
         return "tested-on-real-install"
     is_listed = any((host, mark.name) == (provider.id, "lists") for host, mark in _marks())

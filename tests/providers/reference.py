@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aletheia.providers import hosts
+from aletheia.providers import hosts, kinds
 from tests.providers import host_table, meaning
 
 PAGE = Path(__file__).parents[2] / "docs/hosts.md"
@@ -60,7 +60,7 @@ def section(provider):
     evidence = f"`{level}`{version and f' with version {version}'}, as of {date}"
     yield f"{provider.title}. The evidence is {evidence}.{folders}\n"
     yield "| Kind | In a project | In your home |\n|---|---|---|"
-    for kind, scopes in provider.places().items():
+    for kind, scopes in kinds.places(provider).items():
         if scopes:
             project, user = (codes(scopes.get(scope, ())) for scope in ("project", "user"))
             yield f"| {kind} | {project} | {user} |"

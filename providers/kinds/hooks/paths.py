@@ -79,7 +79,7 @@ def located(workspace: Workspace, hook: Hook, word: str) -> str:
     folders = {
         PROJECT: "." if workspace.scope.has_root else PROJECT,
         HOME: "~",
-        "${dir:source}": str(references.source_folder(workspace, hook)),
+        "${dir:source}": str(workspace.source),
     }
     text = references.replace(portable(word, [CLAUDE_ROOT]), lambda r: folders.get(str(r), str(r)))
     return (workspace.machine.expand(text) or text) if text.startswith("~/") else text
@@ -146,7 +146,7 @@ def for_host(workspace: Workspace, dialect: Hooks, hook: Hook) -> str:
 def anchored(workspace: Workspace, hook: Hook, line: str) -> str:
     """With the shortest name for each folder, which is one that PowerShell can start too."""
     if workspace.scope.has_root and "${dir:source}" in line:
-        below = path_from(workspace.scope.base, references.source_folder(workspace, hook))
+        below = path_from(workspace.scope.base, workspace.source)
         rest = "" if below == "." else "/" + below
         line = _with_folders(line, {"source": (PROJECT, rest)})
     line = re.sub(r"""^(["'])~/""", lambda found: f"{found[1]}{HOME}/", line)
@@ -160,7 +160,7 @@ def spelled(workspace: Workspace, hook: Hook, line: str, root: str, shell: str =
     if "${dir:" not in line:
         return line
     is_powershell = shell == "powershell" and workspace.machine.platform == "windows"
-    source = str(references.source_folder(workspace, hook))
+    source = str(workspace.source)
     if workspace.machine.platform == "windows":
         source = source.replace("\\", "/")
     if is_powershell:

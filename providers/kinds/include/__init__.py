@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from aletheia.providers.kinds.include import files
+from aletheia.providers.included import files
 from aletheia.providers.kinds.kind import Kind
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace

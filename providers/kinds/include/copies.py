@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import evolve
 
 from aletheia.providers.desired import Desired, DesiredState, EntryError
-from aletheia.providers.kinds.include import files
+from aletheia.providers.included import files
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.values import Value

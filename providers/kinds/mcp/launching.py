@@ -80,7 +80,7 @@ def launched(
     line = _Arguments(mcp, secrets)
     args = [*_LAUNCHER, *_surroundings(workspace, mcp, server, secrets, written)]
     if secrets:
-        args += ["--in", placeholders.escape(str(references.source_folder(workspace, server)))]
+        args += ["--in", placeholders.escape(str(workspace.source))]
     for key, secret in secrets.items():
         args += ["--ask", f"{key} {line.command(secret)}"]
     args += line.address(server) if server.url else line.program(workspace, server)

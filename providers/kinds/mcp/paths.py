@@ -67,7 +67,7 @@ def portable(workspace: Workspace, server: Server) -> Server:
         or any(t.startswith(("~", ".")) or "${dir:" in t for t in server.texts().values())
     ):
         return server
-    source = references.source_folder(workspace, server)
+    source = workspace.source
     local = {*_local([server.command, *server.args]), server.cwd}
 
     def explicit(text: str) -> str:

@@ -75,7 +75,7 @@ def _from_file(rule: LoadedRule, source: Source) -> LoadedRule:
         rule = evolve(rule, text=_tidy(text[front.end :]), unread=rule)
     values = front_matter.values(front) if rule.unread else {}
     if source.included:
-        from aletheia.providers.kinds.include import texts
+        from aletheia.providers.included import texts
 
         # No host's file may point to where a source lies, since a teammate does not have that.
         whole = _tidy(texts.rule(source.workspace, source.included, path, rule.text))

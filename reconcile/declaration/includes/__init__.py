@@ -10,8 +10,8 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Include
 from aletheia.providers.desired import EntryError
+from aletheia.providers.included import files
 from aletheia.providers.kinds import checks
-from aletheia.providers.kinds.include import files
 from aletheia.providers.kinds.kind import Problem
 from aletheia.providers.origins import Included, Layer
 from aletheia.providers.scope_facts import is_anchored

@@ -6,7 +6,7 @@ import re
 from attrs import evolve
 
 from aletheia.providers.desired import EntryError
-from aletheia.providers.kinds.include import files, texts
+from aletheia.providers.included import files, texts
 from aletheia.providers.origins import Included, Layer
 from aletheia.providers.scope_facts import is_anchored
 from aletheia.providers.workspace import Workspace

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from aletheia.providers.kinds.include import files
+from aletheia.providers.included import files
 from aletheia.providers.origins import Included
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import prose

@@ -1,0 +1,1 @@
+"""The files and texts of an included source, which is not trusted."""
