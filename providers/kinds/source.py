@@ -13,7 +13,7 @@ from aletheia.resources.document import prose, verbatim
 from aletheia.resources.errors import AletheiaError
 
 
-@frozen
+@frozen(slots=False)  # with slots, attrs imports `inspect` for a cached property
 class Source:
     workspace: Workspace
     #: As the declaration spells it.

@@ -24,7 +24,8 @@ from aletheia.cli import start
 os._exit = sys.exit
 atexit.register(lambda: print(*sys.modules))
 start.run()"""
-UNUSED = {"cattrs", "deepdiff", "filelock", "structlog", "tomlkit", "ruamel.yaml", "subprocess"}
+UNUSED = {"cattrs", "deepdiff", "filelock", "structlog", "tomlkit", "ruamel.yaml"}
+UNUSED |= {"inspect", "subprocess"}
 VALUES = ["a", "stop", "", 1, 1.5, True, None, [], ["a"], ["shell"], [1], [["a"]], {}, {"a": "b"}]
 VALUES += [{"a": 1}, {"a": {"b": 1}}, {1: "a"}, {"command": "a"}]
 
@@ -40,6 +41,17 @@ def test_verify_loads_no_library_that_it_has_no_use_for(box):
     found = loaded(box, "verify")
     assert "attrs" in found
     assert not found & UNUSED
+
+
+def test_verify_in_a_repository_asks_git_nothing_if_no_entry_names_a_file(box):
+    box.spawn("init", "--quiet", command=["git"])
+    lived_in.lay(box)
+    box.declare(lived_in.HOSTS, lived_in.EVERYTHING)
+    box.apply()
+    first, repeated = loaded(box, "verify"), loaded(box, "verify")
+    assert "aletheia.reconcile" in first
+    assert "subprocess" not in first
+    assert not repeated & {"aletheia.reconcile", "attrs", "argparse", "subprocess"}
 
 
 def outcome(structure, *arguments):
