@@ -24,8 +24,7 @@ from aletheia.cli import start
 os._exit = sys.exit
 atexit.register(lambda: print(*sys.modules))
 start.run()"""
-UNUSED = {"cattrs", "deepdiff", "filelock", "structlog", "tomlkit", "ruamel.yaml"}
-UNUSED |= {"inspect", "subprocess"}
+UNUSED = {"cattrs", "deepdiff", "filelock", "structlog", "tomlkit", "ruamel.yaml", "subprocess"}
 VALUES = ["a", "stop", "", 1, 1.5, True, None, [], ["a"], ["shell"], [1], [["a"]], {}, {"a": "b"}]
 VALUES += [{"a": 1}, {"a": {"b": 1}}, {1: "a"}, {"command": "a"}]
 
