@@ -87,7 +87,9 @@ def check_hosts(ids: Iterable[str], known: Collection[str]) -> None:
 
 
 def _give_hosts_by_source(declaration: Declaration) -> None:
-    for (kind, name), entry in declaration.entries().items() if declaration.hosts_by_source else ():
+    if not declaration.hosts_by_source:
+        return
+    for (kind, name), entry in declaration.entries().items():
         source = getattr(entry, kinds.named(kind).source_key, "")
         if entry.hosts is None and not entry.included:
             chosen = by_source(declaration.hosts_by_source, source)
@@ -282,9 +284,10 @@ class LoadedDeclaration:
         desired_state = self._render(workspace, evolve(self.declaration, **loaded))
         for (kind, name), entry in self.declaration.entries().items():
             is_own = not (entry.origin and entry.origin.layer("hosts").source)
-            for host in set(entry.hosts or ()) - desired_state.providers.keys() if is_own else ():
-                note = f"{kind}.{name} names {host}, which is not in the top-level `hosts`."
-                desired_state.warn(host, note)
+            if is_own:
+                for host in set(entry.hosts or ()) - desired_state.providers.keys():
+                    note = f"{kind}.{name} names {host}, which is not in the top-level `hosts`."
+                    desired_state.warn(host, note)
         if self.lacks_hosts:
             command = self._scope.command("add host ID")
             desired_state.warn("", f"`hosts` is empty, so entries reach no tool. Run `{command}`.")

@@ -60,8 +60,10 @@ def _respelled(steps: Sequence[Step]) -> dict[Resource, Record]:
         subject, record = step.subject, step.recorded
         if kinds.named(subject.kind).shape == "set" and step.observed is ABSENT:
             new, old = lists.setdefault((subject.kind, subject.name, step.found.holder), ([], []))
-            new += [] if record else [step.found]
-            old += [record] if record and record.adopted and not step.desired else []
+            if not record:
+                new.append(step.found)
+            if record and record.adopted and not step.desired:
+                old.append(record)
     return {
         resource: record
         for new, old in lists.values()
@@ -80,11 +82,12 @@ def _edited(desired: Desired, record: Record, observed: Value) -> tuple[Value, b
         return value, is_edited and not record.matches(desired.value)
     wanted, found, is_contested = flatten(desired.value), flatten(observed), False
     fields = dict(wanted)
-    for field in () if record.matches(observed) else record.owned:
-        now, declared = found.get(field, ABSENT), wanted.get(field, ABSENT)
-        if digest(now) != record.fields[pointer(field)] and not same(now, declared):
-            fields[field] = now
-            is_contested |= digest(declared) != record.fields[pointer(field)]
+    if not record.matches(observed):
+        for field in record.owned:
+            now, declared = found.get(field, ABSENT), wanted.get(field, ABSENT)
+            if digest(now) != record.fields[pointer(field)] and not same(now, declared):
+                fields[field] = now
+                is_contested |= digest(declared) != record.fields[pointer(field)]
     is_reshaped = ABSENT in fields.values()
     for field, now in found.items():
         is_given = same(now, lookup(desired.initial, field)) or same(now, wanted.get(field, ABSENT))

@@ -136,7 +136,7 @@ def _of_commands(workspace: Workspace, declaration: Declaration, *, probe: bool)
 
 def _of_hook(workspace: Workspace, title: str, hook: Hook) -> Iterator[Check]:
     started = command_lines.started(hook.command)
-    words = [hook_paths.located(workspace, hook, word) for word in started]
+    words = [hook_paths.located(workspace, word) for word in started]
     checks = list(_of_programs(workspace, title, words))
     yield from checks
     if not checks:

@@ -53,8 +53,9 @@ class HookKind(Kind[Hook]):
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         hooks, numbers = provider.hooks, Counter[str]()
-        for file in provider.loaded(workspace, hooks.files) if hooks else ():
-            assert hooks is not None
+        if not hooks:
+            return
+        for file in provider.loaded(workspace, hooks.files):
             syntax = "bytes" if hooks.plugin else hooks.resource.syntax
             with workspace.reading(file, syntax) as document:
                 table = render.unfolded(document) if hooks.plugin else document

@@ -166,7 +166,7 @@ def _parsed(
     if script is None:
         command = paths.from_host(workspace, dialect, unmuted(line))
     else:
-        command = paths.anchored(workspace, Hook(command=script), script)
+        command = paths.anchored(workspace, script)
     hook = Hook(
         event=event,
         tools=tools,

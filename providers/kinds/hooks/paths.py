@@ -69,12 +69,12 @@ def scripts(workspace: Workspace, hook: Hook) -> list[str]:
     """The scripts that the command gives to a program, as paths from the scope's folder."""
     programs = command_lines.started(hook.command)
     found = [word for word, _ in _words(hook.command) if word not in programs]
-    found = [located(workspace, hook, word) for word in found]
+    found = [located(workspace, word) for word in found]
     is_known = (lambda w: "$" not in w) if workspace.scope.has_root else os.path.isabs
     return [w for w in found[:2] if is_known(w) and _SCRIPT.fullmatch(w.rpartition("/")[2])]
 
 
-def located(workspace: Workspace, hook: Hook, word: str) -> str:
+def located(workspace: Workspace, word: str) -> str:
     """A word of the command, with this machine's folders in place of their names."""
     folders = {
         PROJECT: "." if workspace.scope.has_root else PROJECT,
@@ -124,26 +124,26 @@ def for_host(workspace: Workspace, dialect: Hooks, hook: Hook) -> str:
     line = hook.command
     if CLAUDE_ROOT in line and CLAUDE_ROOT not in dialect.root_variables:
         line = portable(line, [CLAUDE_ROOT])
-    line = anchored(workspace, hook, line)
+    line = anchored(workspace, line)
     variable = next((f"${name}" for name in dialect.root_variables), "$(pwd)")
     if not workspace.scope.has_root:
         line = command_lines.shell_line(workspace, line, dialect.windows_shell)
-        return spelled(workspace, hook, line, variable, dialect.windows_shell)
+        return spelled(workspace, line, variable, dialect.windows_shell)
     found = relative(line)
     if dialect.root == "variable":
         if len(found) == 1 and (first := re.match(r"""\s*(["']?)\./""", line)):
-            return spelled(workspace, hook, f"{first[1]}{PROJECT}/{line[first.end() :]}", variable)
-        return to_root(workspace, dialect) * bool(found) + spelled(workspace, hook, line, variable)
+            return spelled(workspace, f"{first[1]}{PROJECT}/{line[first.end() :]}", variable)
+        line = spelled(workspace, line, variable)
+        return to_root(workspace, dialect) + line if found else line
     if PROJECT not in line:
-        return to_root(workspace, dialect) * bool(found) + spelled(workspace, hook, line, "")
+        line = spelled(workspace, line, "")
+        return to_root(workspace, dialect) + line if found else line
     if re.search(r"\b(?:cd|pushd)\s", line.rpartition(PROJECT)[0].removesuffix("cd ")):
-        return (
-            f"{to_root(workspace, dialect)}root=$(pwd); {spelled(workspace, hook, line, '$root')}"
-        )
-    return to_root(workspace, dialect) + spelled(workspace, hook, line, "$(pwd)")
+        return f"{to_root(workspace, dialect)}root=$(pwd); {spelled(workspace, line, '$root')}"
+    return to_root(workspace, dialect) + spelled(workspace, line, "$(pwd)")
 
 
-def anchored(workspace: Workspace, hook: Hook, line: str) -> str:
+def anchored(workspace: Workspace, line: str) -> str:
     """With the shortest name for each folder, which is one that PowerShell can start too."""
     if workspace.scope.has_root and "${dir:source}" in line:
         below = path_from(workspace.scope.base, workspace.source)
@@ -155,7 +155,7 @@ def anchored(workspace: Workspace, hook: Hook, line: str) -> str:
     return _dotted(portable(line, ())) if workspace.scope.has_root and PROJECT in line else line
 
 
-def spelled(workspace: Workspace, hook: Hook, line: str, root: str, shell: str = "posix") -> str:
+def spelled(workspace: Workspace, line: str, root: str, shell: str = "posix") -> str:
     """With the shell's words for each `${dir:...}`. `root` is what gives the project's."""
     if "${dir:" not in line:
         return line
@@ -170,7 +170,7 @@ def spelled(workspace: Workspace, hook: Hook, line: str, root: str, shell: str =
         root, home, escape = f"%{root[1:].replace('(pwd)', 'CD')}%", "%USERPROFILE%", ""
     folders = {"project": (root, ""), "home": (home, ""), "source": ("", source)}
     text = _with_folders(line, folders, escape)
-    return "& " * (is_powershell and text.startswith('"')) + text
+    return f"& {text}" if is_powershell and text.startswith('"') else text
 
 
 def _with_folders(line: str, folders: dict[str, tuple[str, str]], escape: str = "\\") -> str:
@@ -215,5 +215,5 @@ def from_host(workspace: Workspace, dialect: Hooks, line: str) -> str:
 def run_files(workspace: Workspace, entry: Hook) -> list[str]:
     """The words of a hook that may be the paths of files that it runs."""
     programs = command_lines.started(entry.command)
-    places = [located(workspace, entry, word) for word in programs]
+    places = [located(workspace, word) for word in programs]
     return [word for word in places if "/" in word] + scripts(workspace, entry)

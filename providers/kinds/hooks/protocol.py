@@ -27,8 +27,8 @@ _ROOT = f"${{{CLAUDE_ROOT}}}"
 
 def script(workspace: Workspace, hook: Hook) -> str:
     """What `sh` is given, in the project's root."""
-    line = paths.anchored(workspace, hook, paths.portable(hook.command, [CLAUDE_ROOT]))
-    line = paths.spelled(workspace, hook, command_lines.shell_line(workspace, line, "posix"), _ROOT)
+    line = paths.anchored(workspace, paths.portable(hook.command, [CLAUDE_ROOT]))
+    line = paths.spelled(workspace, command_lines.shell_line(workspace, line, "posix"), _ROOT)
     return re.sub(rf"\${CLAUDE_ROOT}\b", _ROOT, line)
 
 

@@ -202,7 +202,9 @@ def _start(workspace: Workspace, mcp: Mcp, file: Path, server: Server) -> str:
 def words_of(mcp: Mcp, native: Table) -> list[object]:
     """The command and its arguments in a host's entry."""
     command, args = native.get(mcp.command), native.get(mcp.args or mcp.command)
-    return [command] * bool(mcp.args) + (args if isinstance(args, list) else [])
+    if not isinstance(args, list):
+        args = []
+    return [command, *args] if mcp.args else [*args]
 
 
 def limits(

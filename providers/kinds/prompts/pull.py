@@ -22,7 +22,8 @@ class PromptEdit:
         self, kind: AnyPromptKind, draft: PullDraft, provider: Provider, copy: Copy
     ) -> None:
         dialect = kind.dialect(provider)
-        if not copy.desired.file.name.endswith((".md", *(dialect.endings if dialect else ()))):
+        endings = dialect.endings if dialect else ()
+        if not copy.desired.file.name.endswith((".md", *endings)):
             raise UnsupportedError("Aletheia writes this file for the host, and it has no source")
         self.draft, self.copy, self.host = draft, copy, provider.id
         self.entry: LoadedPrompt = draft.loaded(kind.name)[copy.entry[1]]

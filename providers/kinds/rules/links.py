@@ -28,7 +28,9 @@ def moved(workspace: Workspace, rule: LoadedRule, copy: Path) -> str:
         form = str(found.lastgroup)
         # In `text`, a link starts at the root, where the model looks for it.
         if (rule.path or form == "import") and file != _target(copy.parent, found):
-            path = path_from(copy.parent, file) + "/" * found[form].endswith("/")
+            path = path_from(copy.parent, file)
+            if found[form].endswith("/"):
+                path += "/"
             spelled = {"link": quote(path), "import": path.replace(" ", "\\ ")}.get(form, path)
             splices.append((*found.span(form), spelled))
     return spliced(rule.text, splices)
@@ -41,7 +43,8 @@ def without_imports(workspace: Workspace, rule: LoadedRule, files: Collection[Pa
         if workspace.disk.real(file) in files:
             start = rule.text.rfind("\n", 0, found.start()) + 1
             line = rule.text[start:].partition("\n")[0]
-            lines += [(start, start + len(line) + 1, "")] * (line.strip() == found[0])
+            if line.strip() == found[0]:
+                lines.append((start, start + len(line) + 1, ""))
     return evolve(rule, text=spliced(rule.text, lines).strip("\n")) if lines else rule
 
 
@@ -56,7 +59,9 @@ def _references(
     text, root = rule.text, workspace.project or workspace.source
     for found, files in _candidates(text, rule.path, root):
         is_there = workspace.disk.is_file if found["import"] else workspace.disk.exists
-        for file in files if found["import"] or not only_imports else ():
+        if only_imports and not found["import"]:
+            continue
+        for file in files:
             if workspace.may_open(file) and is_there(file) and _is_in_clones(workspace, rule, file):
                 if not markdown.is_code(text, found.start()):
                     yield found, file
@@ -75,15 +80,17 @@ def _candidates(
     text: str, source: Path | None, root: Path
 ) -> list[tuple[re.Match[str], list[Path]]]:
     """Each reference, and the files that it may mean."""
+    if not any(sign in text for sign in ("@", "](", "]:")):
+        return []
     candidates = []
-    may_have = any(sign in text for sign in ("@", "](", "]:"))
-    for found in re.finditer(_REFERENCE, text) if may_have else ():
+    for found in re.finditer(_REFERENCE, text):
         spelled = found[str(found.lastgroup)]
         if re.match(r"[/\\]|(?!mdc:)[\w+.-]+:", spelled):
             continue
         # Cursor's `mdc:` links start at the root, and so do imports that find nothing nearer.
         folders = [source.parent] if source and not spelled.startswith("mdc:") else []
-        folders += [root] if found["import"] or not folders else []
+        if found["import"] or not folders:
+            folders.append(root)
         files = (_target(folder, found) for folder in dict.fromkeys(folders))
         candidates.append((found, [file for file in files if str(file).isprintable()]))
     return candidates
