@@ -21,11 +21,11 @@ def structure(data: Value, model: type[T]) -> T:
     return built
 
 
-def table(instance: object) -> Table:
+def table(instance: Any) -> Table:
     """Its fields that are not at their default. `json.dumps` takes it as `default`."""
     return {
         name: value
-        for name, default in _defaults(type(instance))
+        for name, default in _defaults(instance.__class__)
         if (value := getattr(instance, name)) != default
     }
 

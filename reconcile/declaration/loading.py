@@ -26,6 +26,7 @@ from aletheia.resources.errors import AletheiaError, suggest
 from aletheia.resources.values import Field, KeyPath, Table, flatten
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin
+from aletheia.state.witness import Witness
 
 if TYPE_CHECKING:
     from aletheia.reconcile.declaration.layers import Stack
@@ -104,7 +105,7 @@ class LoadedDeclaration:
     ) -> None:
         self._pinning = pinning or Pinning()
         self._scope = scope
-        self._reader = reader
+        self._reader = reader = Witness(reader)
         self._workspace = scope.workspace(reader)
         self.document = document
         self._loaded: dict[str, dict[str, Any]] = {}
@@ -127,6 +128,11 @@ class LoadedDeclaration:
             self.declaration = structure(data, Declaration)
             validation.check(self.declaration, self.known_hosts, self._workspace)
         _give_hosts_by_source(self.declaration)
+
+    def holds_on(self, reader: Reader) -> bool:
+        """Would another view of the disk give the same declaration, and the same sources so far?"""
+        is_same = reader.snapshot(self._scope.declaration).raw == self.document.raw
+        return is_same and self._reader.holds_on(reader)
 
     def _data(self, own: Layer) -> Table:
         is_plain = "include" not in own.data and not any(conditions.conditional(own.data))

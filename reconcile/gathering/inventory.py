@@ -17,6 +17,7 @@ from aletheia.providers.provider import Provider
 from aletheia.reconcile.declaration import loading
 from aletheia.reconcile.gathering import links, moves, synced
 from aletheia.reconcile.gathering.managed_file import ManagedFile
+from aletheia.reconcile.gathering.rendering import Rendering
 from aletheia.reconcile.gathering.written import Written
 from aletheia.reconcile.request import Pinning, Request, Selection
 from aletheia.reconcile.scope import ProjectScope
@@ -34,10 +35,17 @@ if TYPE_CHECKING:
 
 
 class Inventory:
-    """With `ahead`, each entry's files are chosen by how the disk will be, not by how it is."""
+    """With `ahead`, each entry's files are chosen by how the disk will be, not by how it is.
+
+    From `earlier`, which is of the same run, it takes what would come out the same again.
+    """
 
     def __init__(
-        self, request: Request, reader: Reader | None = None, ahead: Reader | None = None
+        self,
+        request: Request,
+        reader: Reader | None = None,
+        ahead: Reader | None = None,
+        earlier: "Inventory | None" = None,
     ) -> None:
         self.request = request
         self.scope = request.scope
@@ -63,7 +71,12 @@ class Inventory:
         #: Records and scaffolds that this run leaves as they are.
         self.untouched_records: list[Record] = []
         self.loose_scaffolds: list[Scaffold] = []
-        self.loaded = self._load_declaration()
+        self.rendering: Rendering | None = earlier.rendering if earlier else None
+        # A personal declaration also rests on the team's, and a killed run's journal holds pins.
+        known = earlier.loaded if earlier and not (earlier.journal or self._personal) else None
+        self.loaded: loading.LoadedDeclaration | None = (
+            known if known and known.holds_on(self.reader) else self._load_declaration()
+        )
         self._load_state()
         recorded = {host for record in self.state.records for host in record.hosts}
         if reader is None and not self.scope.is_personal:  # the run may be for a host of the team's
@@ -232,8 +245,10 @@ class Inventory:
         for record in (record for record in self.state.records if record.adopted):
             real = self.reader.real(self.scope.path(record.file))
             adopted.setdefault(real, set()).add((record.kind, record.name))
-        workspace = evolve(self.workspace, disk=self.ahead, adopted=adopted, made_in=self._made_in)
-        own = loaded.desired_state(workspace)
+        workspace = evolve(self.workspace, adopted=adopted, made_in=self._made_in)
+        if not (self.rendering and self.rendering.holds_for(loaded, workspace, self.ahead)):
+            self.rendering = Rendering(loaded, workspace, self.ahead)
+        own = self.rendering.desired_state
         if self._personal:
             self._personal.restrict(own)
         self.warnings += [] if shown else own.warnings(request.hosts)

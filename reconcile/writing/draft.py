@@ -76,6 +76,7 @@ class PlanDraft:
             idle_folders,
             digest(self._basis),
             self._steps,
+            inventory,
             frozenset(inventory.loaded.conditions.profiles if inventory.loaded else ()),
             providers={provider.id: provider for provider in inventory.providers(custom)},
         )

@@ -2,7 +2,7 @@
 
 Each edit is checked as it is made. That shows that the edit did what it said, and not that the
 edits were the right ones. So before anything is written, the run is planned again on the files
-as they will be.
+as they will be. That reuses what the writes cannot have changed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.planning.steps import Step
-from aletheia.reconcile.request import Request
+from aletheia.reconcile.writing.plan import Work
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.hook import NestedHook
@@ -25,17 +25,44 @@ from aletheia.state.reader import Reader
 Leaf: TypeAlias = tuple[Field, str]
 
 
-def unsettled(request: Request, ahead: Reader) -> AletheiaError | None:
+def unsettled(inventory: Inventory, work: Work, ahead: Reader) -> AletheiaError | None:
     """The refusal, unless a run on the files as they will be finds nothing to do."""
-    plain = evolve(request, adopt=False, beside=False, amend=None, extra_write=None)
-    later = Inventory(evolve(plain, overruled=frozenset(), sources=()), ahead)
-    for managed in later.selected():
+    later, files = to_check(inventory, work, ahead)
+    for managed in files:
         with managed.blamed():
             for step in Planner(later, managed).steps():
                 if step.action:
                     title = f"{step.subject.kind}.{step.subject.name}"
                     return _refusal(f"{title} would not end up as it is declared").at(managed.label)
     return None
+
+
+def to_check(earlier: Inventory, work: Work, ahead: Reader) -> tuple[Inventory, list[ManagedFile]]:
+    """The next run's inventory, and those of its files in which it might find something to do."""
+    plain = evolve(earlier.request, adopt=False, beside=False, amend=None, extra_write=None)
+    request = evolve(plain, overruled=frozenset(), sources=())
+    later = Inventory(request, ahead, earlier=earlier)
+    # A declaration that is taken over reads any further source from the disk as it is now.
+    if later.loaded and later.loaded is earlier.loaded and not later.loaded.holds_on(ahead):
+        later = Inventory(request, ahead)
+    written = {write.path for write in work.writes}
+    settled = {
+        managed.real: managed
+        for managed, steps in work.steps.items()
+        if managed.real not in written and not any(step.action for step in steps)
+    }
+    return later, [m for m in later.selected() if not _is_same(m, settled.get(m.real))]
+
+
+def _is_same(managed: ManagedFile, before: ManagedFile | None) -> bool:
+    """What becomes of a resource that comes or goes may depend on other files."""
+    return (
+        before is not None
+        and managed.desired.keys() == managed.records.keys()
+        and managed.desired == before.desired
+        and managed.records == before.records
+        and managed.scaffolds == before.scaffolds
+    )
 
 
 def check_nothing_is_lost(managed: ManagedFile, steps: Sequence[Step], after: Document) -> None:

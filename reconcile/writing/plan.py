@@ -8,6 +8,7 @@ from attrs import evolve, field, frozen
 
 from aletheia.providers.differences import Difference
 from aletheia.providers.provider import Provider
+from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.steps import Step
 from aletheia.reconcile.reporting.changes import Change
@@ -35,6 +36,7 @@ class Work:
     #: A digest of all that the changes rest on. A host's unrelated write does not alter it.
     basis: str
     steps: Mapping[ManagedFile, Sequence[Step]] = field(eq=False)
+    inventory: Inventory = field(eq=False)
     #: The profiles that the declaration names.
     profiles: frozenset[str] = frozenset()
     #: For each other scope of the run, by the file of its journal, its state before and after.

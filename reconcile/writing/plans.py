@@ -66,7 +66,7 @@ def _settled(request: Request, reader: Reader | None) -> Plan:
         if plan.refusal or not plan.changes:
             break
         ahead = FutureReader(inventory.reader, plan.work.writes, plan.work.idle_folders)
-        unsettled = outcome.unsettled(request, ahead)
+        unsettled = outcome.unsettled(inventory, plan.work, ahead)
         if not unsettled:
             adopted.check(inventory, plan.work, ahead)
             break
