@@ -1,4 +1,4 @@
-"""The guides to a new host and a new kind work when followed to the letter, on a copy."""
+"""The guides to a new host, field and kind work when followed to the letter, on a copy."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from tests.platforms import needs_sh
-from tests.test_docs import REPOSITORY, blocks
+from tests.test_docs import REPOSITORY, blocks, read
 
 FOLDERS = ["cli", "memory", "providers", "reconcile", "resources", "runtime", "scanner", "state"]
 SNIPPETS = ".cursor/snippets.json"
@@ -77,6 +77,34 @@ def test_the_guides_host_gets_a_guard_and_both_memories(with_acme):
     box.declare("acme", "memory.team = true")
     box.spawn("apply", "--yes")
     assert "open_file" in box.read(".acme/hooks.json")
+
+
+def test_the_guides_field_is_applied_pulled_and_imported(box, package):
+    cells = re.findall(r"(?m)\| `([^`]*log_level[^`]*)` \|$", read("CONTRIBUTING.md"))
+    places = [
+        ("declarations.py", "    url: str = field(", "    {}\n"),
+        ("dialects/servers.py", "    needs_args: ", "    {}\n"),
+        ("hosts/cursor.py", "        reference=", "        {}\n"),
+        ("kinds/mcp/render.py", "    if server.cwd:", "    {}\n"),
+        ("kinds/mcp/reading.py", "            cwd=cwd,\n", "            {}\n"),
+        ("kinds/mcp/reading.py", "*mcp.stdio}", "{} "),
+    ]
+    for cell, (file, before, form) in zip(cells, places, strict=True):
+        insert(package / "providers" / file, form.format(cell), before=before)
+    insert(package / "providers/kinds/mcp/reading.py", cells[4], before="env=env | exported")
+    box.declare("cursor", 'mcp.notes = { command = "notes-mcp", log_level = "info" }')
+    box.spawn("apply", "--yes")
+    servers = box.data(".cursor/mcp.json")["mcpServers"]
+    assert servers["notes"]["logLevel"] == "info"
+    servers["notes"]["logLevel"] = "debug"
+    servers["mine"] = {"command": "mine-mcp", "logLevel": "error"}
+    box.write(".cursor/mcp.json", {"mcpServers": servers})
+    box.spawn("pull", "--yes")
+    box.spawn("import", "--yes")
+    assert box.data("aletheia.toml")["mcp"] == {
+        "notes": {"command": "notes-mcp", "log_level": "debug"},
+        "mine": {"command": "mine-mcp", "log_level": "error"},
+    }
 
 
 @pytest.fixture
