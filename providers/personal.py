@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Final
 
 from attrs import evolve
 
@@ -14,6 +15,9 @@ from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.entry import JsonEntry
 from aletheia.resources.member import JsonMember
+
+#: The kinds that `import` takes from a host's personal files.
+IMPORTED_KINDS: Final = ("mcp", "hooks", "permissions")
 
 
 def provider(team: Provider, root: Path, repository: Path) -> Provider:
@@ -46,6 +50,20 @@ def takes(host: Provider, kind: str) -> bool:
     if kind == "permissions":
         return host.permissions != Permissions()
     return bool(getattr(host, kind))
+
+
+def lacks(team: Provider, kind: str) -> str:
+    """Why a host takes no personal entry of a kind. Completes "it ..."."""
+    if kind == "permissions" and (file := team.personal.permissions):
+        return f"would read {file} only if the team's settings named that folder"
+    reason = f"has no personal file for {'servers' if kind == 'mcp' else kind}"
+    borrows = kind == "hooks" and team.hooks and team.hooks.files.also
+    return reason + ", though it may run those in another host's" * bool(borrows)
+
+
+def may_replace(kind: str) -> bool:
+    """Hosts let a personal server replace the team's of its name, and nothing else."""
+    return kind == "mcp"
 
 
 def alone(personal: Provider) -> Provider:
@@ -100,8 +118,10 @@ def _rules(team: Provider) -> Rules | None:
     return evolve(rules, project=spec, folder=None, listed_in=listing if own.rules_key else None)
 
 
-def switched_off(workspace: Workspace, host: Provider, name: str) -> Iterator[Desired]:
-    """What switches one of the team's servers off for this person, if the host has a way."""
+def switched_off(workspace: Workspace, host: Provider, kind: str, name: str) -> Iterator[Desired]:
+    """What switches one of the team's entries off for this person. Some hosts can, for a server."""
+    if kind != "mcp":
+        return
     own = host.personal
     for file in host.paths(workspace, [own.off_in] if own.off_in else []):
         if own.off_list:

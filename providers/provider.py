@@ -72,6 +72,8 @@ class Provider:
     #: Besides those folders, the programs and the project's files that show it to be in use.
     programs: tuple[str, ...] = ()
     markers: tuple[str, ...] = ()
+    #: It is no program, but files that so many hosts read that they show none to be in use.
+    is_convention: bool = False
     mcp: Mcp | None = None
     hooks: Hooks | None = None
     rules: Rules | None = None

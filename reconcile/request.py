@@ -1,8 +1,8 @@
 """What a run has been asked to do."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
 from attrs import Factory, evolve, field, frozen
 
@@ -32,6 +32,14 @@ class Named(Protocol):
     def kind(self) -> str: ...
     @property
     def name(self) -> str: ...
+
+
+N = TypeVar("N", bound=Named)
+
+
+def of_kind(kind: str, items: Iterable[N]) -> list[N]:
+    """For a command that is about one kind, as `rules` is."""
+    return [item for item in items if item.kind == kind]
 
 
 def titles(side: Named) -> list[str]:

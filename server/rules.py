@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from aletheia.providers.declarations import Rule
 from aletheia.reconcile import AletheiaError, Plan, Scope, apply
+from aletheia.reconcile.request import of_kind
 from aletheia.reconcile.tasks import rulebook
 from aletheia.server.notices import Notice
 from aletheia.server.web import form, go_on, machine_of, notice_of, page, paged
@@ -89,7 +90,7 @@ def _carry_out(scope: Scope, action: str, name: str, text: str, seen: str) -> st
     """The second click of a double click finds the work done, and says what is true."""
     if action == "add":
         plan = apply(rulebook.add(scope, [text], name.strip()), exact=False)
-        added = [change.name for change in plan.amendments if change.kind == "rules"]
+        added = [change.name for change in of_kind("rules", plan.amendments)]
         return f"Added {added[0]}.{_hint(plan)}" if added else "That rule is in the list."
     if action == "save":
         if seen == rulebook.version(text):

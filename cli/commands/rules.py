@@ -4,6 +4,7 @@ import argparse
 
 from aletheia.cli import console, options, review
 from aletheia.reconcile import Plan, Scope, apply
+from aletheia.reconcile.request import of_kind
 from aletheia.reconcile.tasks import lint, rulebook
 from aletheia.resources import masking
 
@@ -59,7 +60,7 @@ def _save(plan: Plan, args: argparse.Namespace, unchanged: str, *hints: str) -> 
         console.as_json(plan.to_json())
     elif not args.quiet:
         verbs = {"create": "Added", "delete": "Removed"}
-        lines = [f"{verbs[c.action]} {c.name}." for c in plan.amendments if c.kind == "rules"]
+        lines = [f"{verbs[c.action]} {c.name}." for c in of_kind("rules", plan.amendments)]
         console.result(lines or [unchanged])
         console.aside([*hints, _NO_HOST if plan.has_no_host else _HINT] if lines else [])
     return 0

@@ -19,6 +19,9 @@ IDS: Final = (
     *("kilo", "pi", "continue", "crush", "augment", "roo-code", "junie", "antigravity", "warp"),
     *("trae", "mistral-vibe", "openhands"),
 )
+#: Many hosts read `AGENTS.md` and `.agents/skills`, so those show none of them to be in use.
+#: They are found through these hosts even if no declared host reads them.
+COMMON_READERS: Final = {"rules": "agents-md", "skills": "codex"}
 
 
 @cache

@@ -1,1 +1,1 @@
-"""Included folders that have no declaration, such as the plugins and extensions of hosts."""
+"""Included folders: the plugins and extensions of hosts, and what an included entry may run."""

@@ -25,7 +25,7 @@ def conditional(data: Table) -> Iterator[Field]:
     """The keys of the tables that have a `when`."""
     for kind in (*kinds.NAMES, "include"):
         tables = data.get(kind)
-        if isinstance(tables, dict) and kind == "memory":
+        if isinstance(tables, dict) and kind in kinds.NAMES and kinds.named(kind).shape == "single":
             if "when" in tables:
                 yield (kind,)
         elif isinstance(tables, dict):
@@ -60,7 +60,7 @@ class Conditions:
             if reason and key in below and table:
                 table = {}
             elif reason:
-                table = {} if key[0] == "settings" else table | {"enabled": False}
+                table = {} if kinds.named(key[0]).shape == "native" else table | {"enabled": False}
                 self.off[key] = reason
             data[key[0]] = data[key[0]] | {key[1]: table} if key[1:] else table
         return evolve(layer, data=data)

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EXCLUDES
 from aletheia.providers.desired import EntryError
+from aletheia.providers.kinds.kind import Shape
 from aletheia.providers.kinds.permissions import joining
 from aletheia.providers.origins import Layer, Origin
 from aletheia.resources.errors import AletheiaError
@@ -67,14 +68,16 @@ class Stack:
             self._rest = merged(self._rest, rest)
         tables = dict(_tables(layer))
         for key in [key for key in tables if key in self.tables]:
-            if key[0] == "permissions":
+            if _shape(key) == "set":
                 tables[key] = self._beside(key, tables[key], layer)
-            elif key[0] == "settings":
+            elif _shape(key) == "native":
                 tables[key] = joining.with_lists(key[1], self.tables[key], tables[key])
         for key, table in tables.items():
-            gone = [] if key[0] == "settings" else [k for n in table for k in EXCLUDES.get(n, ())]
+            gone = (
+                [] if _shape(key) == "native" else [k for n in table for k in EXCLUDES.get(n, ())]
+            )
             kept = {name: v for name, v in self.tables.get(key, {}).items() if name not in gone}
-            if kept and key[0] not in ("settings", "permissions") and {*table} & {*EXCLUDES}:
+            if kept and _shape(key) not in ("native", "set") and {*table} & {*EXCLUDES}:
                 self._note(key, layer, [table], [name for name in kept if name not in table])
             self._set(key, merged(kept, table), (layer,))
 
@@ -113,7 +116,7 @@ class Stack:
             # Two includes may both lead to one source.
             if mine and _is_same_source(mine, other.origins[key]):
                 continue
-            if mine and key[0] == "permissions" and joining.is_limit(table):
+            if mine and _shape(key) == "set" and joining.is_limit(table):
                 self._set_renamed(key, table, other.origins[key])
             else:
                 self._join(key, table, other.origins[key])
@@ -121,7 +124,7 @@ class Stack:
     def _join(self, key: Field, table: Table, origin: Origin) -> None:
         lower = self.tables.get(key, {})
         if key in self.origins:
-            if key[0] == "settings":
+            if _shape(key) == "native":
                 table = joining.with_lists(key[1], lower, table)
                 lower = joining.with_lists(key[1], table, lower)
             _refuse_twice(self.origins[key], origin, lower, table)
@@ -135,7 +138,7 @@ class Stack:
         """The whole, as if one file said it. Each entry has its `origin` as one more key."""
         data = dict(self._rest)
         for key, table in self.tables.items():
-            entry = table if key[0] == "settings" else table | {"origin": self.origins[key]}
+            entry = table if _shape(key) == "native" else table | {"origin": self.origins[key]}
             if len(key) == 1:
                 data[key[0]] = entry
             else:
@@ -155,6 +158,10 @@ class Stack:
         self.tables[key], self.origins[key] = table, Origin(key, below + layers)
 
 
+def _shape(key: Field) -> Shape:
+    return kinds.named(key[0]).shape
+
+
 def _renamed(layer: Layer, old: Field, new: Field) -> Layer:
     """The layer as if it had only that entry, under its new name."""
     data = {new[0]: {new[1]: lookup(layer.data, old)}}
@@ -170,8 +177,12 @@ def _tables(layer: Layer) -> Iterator[tuple[Field, Table]]:
         return found
 
     for kind in filter(layer.data.__contains__, kinds.NAMES):
-        for key in [(kind,)] if kind == "memory" else [(kind, name) for name in table(kind)]:
-            if kind != "settings" and "origin" in table(*key):
+        for key in (
+            [(kind,)]
+            if kinds.named(kind).shape == "single"
+            else [(kind, name) for name in table(kind)]
+        ):
+            if _shape(key) != "native" and "origin" in table(*key):
                 path = (*key, "origin")
                 cause = f"`{dotted(path)}` is not a known key"
                 raise AletheiaError("invalid", cause, "Remove it.").at(*layer.place(path))
@@ -185,7 +196,7 @@ def _is_same_source(one: Origin, other: Origin) -> bool:
 
 def _refuse_twice(first: Origin, second: Origin, one: Table, other: Table) -> None:
     path: KeyPath = ()
-    if first.key[0] == "settings":  # those of one host are many entries in one table
+    if _shape(first.key) == "native":  # those of one host are many entries in one table
         shared = [f for f in flatten(one) if f and lookup(other, f) not in (ABSENT, lookup(one, f))]
         if not shared:
             return

@@ -61,7 +61,8 @@ class PersonalDeclaration(LoadedDeclaration):
         self._below = self.team.stack()
         stack = self._below.copy()
         stack.namesakes.clear()  # those are the team's to settle
-        stack.keep(lambda key: key[0] != "settings")  # the host itself lays ours over the team's
+        # A host itself lays our settings over the team's.
+        stack.keep(lambda key: kinds.named(key[0]).shape != "native")
         if tables := home_limits.tables(self.team, self._workspace):
             stack.put(evolve(own, data={"permissions": tables}))
         data = self._merged(own, stack)
@@ -94,7 +95,7 @@ class PersonalDeclaration(LoadedDeclaration):
 
     def _is_personal(self, stack: Stack, key: Field) -> bool:
         table, theirs = stack.tables[key], self._below.tables.get(key)
-        if key[0] == "settings":
+        if kinds.named(key[0]).shape == "native":
             return True
         if key in stack.renamed:
             return stack.renamed[key] not in self._below.tables
@@ -114,7 +115,7 @@ class PersonalDeclaration(LoadedDeclaration):
             self.switched_off.append(key)
         elif table == theirs | {"enabled": True}:
             return False
-        elif key[0] != "mcp":  # hosts let a personal server replace the team's, and nothing else
+        elif not personal.may_replace(key[0]):
             cause = f"{dotted(key)} is the team's, and hosts would have both versions"
             remedy = "Give your own entry another name."
             raise AletheiaError("invalid", cause, remedy).at(
@@ -145,9 +146,10 @@ class PersonalDeclaration(LoadedDeclaration):
         for kind, ids in lacking.items():
             for name, entry in kinds.named(kind).entries(declaration).items():
                 for host in ids:
-                    if host == name if kind == "settings" else entry.is_for(host):
+                    is_native = kinds.named(kind).shape == "native"
+                    if host == name if is_native else entry.is_for(host):
                         desired_state.leave_out(
-                            kind, name, host, _lacks(self.team.provider(host), kind)
+                            kind, name, host, personal.lacks(self.team.provider(host), kind)
                         )
         for key in self.switched_off:
             self._switch_off(desired_state, key[0], "".join(key[1:]))
@@ -188,7 +190,7 @@ class PersonalDeclaration(LoadedDeclaration):
         entry = kinds.named(kind).entries(theirs)[name]
         for host in filter(entry.is_for, theirs.hosts_for(kind)):
             provider, workspace = desired_state.providers[host], desired_state.workspace
-            switches = [*personal.switched_off(workspace, provider, name)] if kind == "mcp" else []
+            switches = [*personal.switched_off(workspace, provider, kind, name)]
             for desired in switches:
                 desired_state.add(desired)
             if not switches and personal.takes(self.team.provider(host), kind):
@@ -203,11 +205,3 @@ def _unloaded(workspace: Workspace, providers: list[Provider]) -> list[str]:
 
     own = (provider for provider in providers if provider.personal.permissions)
     return [provider.id for provider in own if not Form.of(workspace, provider).is_loaded()]
-
-
-def _lacks(team: Provider, kind: str) -> str:
-    if kind == "permissions" and (file := team.personal.permissions):
-        return f"would read {file} only if the team's settings named that folder"
-    reason = f"has no personal file for {'servers' if kind == 'mcp' else kind}"
-    borrows = kind == "hooks" and team.hooks and team.hooks.files.also
-    return reason + ", though it may run those in another host's" * bool(borrows)

@@ -20,6 +20,7 @@ from typing import Final
 
 from aletheia.providers import kinds
 from aletheia.providers.desired import Desired
+from aletheia.providers.kinds import wiring
 from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
 from aletheia.reconcile.request import Request, titles
@@ -131,7 +132,7 @@ class Authorship:
         if (origin and origin.source) or self.is_off_by_condition(record):
             return True
         if is_wiring(record.kind, record.name):
-            return "memory" in self._written
+            return wiring.ENTRY[0] in self._written
         if kind.shape == "shared":
             return any(tuple(title.split(".", 1)) in self._written_keys for title in titles(record))
         if key in self._written_keys:
@@ -159,7 +160,8 @@ class Authorship:
 
     @cached_property
     def _written_keys(self) -> set[Field]:
-        tables = ((kind, self._written.get(kind)) for kind in kinds.NAMES if kind != "memory")
+        present = (kind for kind in kinds.NAMES if kind in self._written)
+        tables = ((k, self._written[k]) for k in present if kinds.named(k).shape != "single")
         return {(kind, name) for kind, names in tables if isinstance(names, dict) for name in names}
 
     def _is_removed_by_name(self, record: Record) -> bool:

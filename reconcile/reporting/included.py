@@ -1,32 +1,22 @@
 """What a plan says about sources: the commands that a host would run, and what is left out."""
 
 import re
-import shlex
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from attrs import frozen
 
 from aletheia.providers import kinds
-from aletheia.providers.declarations import EntryKey, Hook, Permission, Server
+from aletheia.providers.declarations import EntryKey
 from aletheia.providers.desired import Desired
 from aletheia.providers.included import files
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
 from aletheia.providers.origins import Included, Origin
+from aletheia.providers.packages import commands as entry_commands
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
 from aletheia.resources import masking
-from aletheia.resources.errors import AletheiaError
-from aletheia.resources.formats import prompt_file
-from aletheia.resources.values import ABSENT, Field, Value, dotted, flatten, lookup
+from aletheia.resources.values import dotted
 
-#: Each host's way to put a command's output into a prompt.
-_IN_PROMPT = (
-    r"(?<![\w`])!`([^`]+)`|```!\s*\n(.*?)\n\s*```|!\{((?:[^{}]|\{[^{}]*+\}|\{\{\w+\}\})*+)\}"
-)
-#: Hosts' own keys that hold a command.
-_RUNS = r"(?i)command|cmd|^args$|^bash$|^powershell$|helper|notify|^plugins?$|refresh|export"
 _SHELL = r"[$`;|&<>(\s]"
-_TEXT_FILES = ("agents", "commands", "skills")
 
 
 @frozen(order=True)
@@ -41,7 +31,7 @@ def commands(loaded: LoadedDeclaration, changing: Collection[Desired]) -> Iterat
     """Those of the entries that change, and of those whose scripts do."""
     changed = {entry for desired in changing for entry in desired.entries}
     for key, source, entry in _included(loaded):
-        for command in dict.fromkeys(_commands(key[0], entry)):
+        for command in dict.fromkeys(entry_commands.of(key[0], entry)):
             runs_copy = ("include", source.name) in changed and files.copy_name(source) in command
             if key in changed or runs_copy:
                 yield SourceCommand(source.name, dotted(key), _shown(command))
@@ -72,46 +62,3 @@ def _included(loaded: LoadedDeclaration) -> Iterator[tuple[EntryKey, Included, A
             origin: Origin | None = loaded.origins.get(tuple(filter(None, (kind.name, name))))
             if origin and origin.source and getattr(entry, "enabled", True):
                 yield (kind.name, name), origin.source, entry
-
-
-def _commands(kind: str, entry: Any) -> Iterator[str]:
-    yield from _in_keys((), getattr(entry, "override", entry))
-    if isinstance(entry, Hook):
-        yield entry.command
-    elif isinstance(entry, Server) and entry.command:
-        env = (f"{key}={_variable(entry, key)}" for key in entry.env)
-        yield " ".join([*env, shlex.join([entry.command, *entry.args])])
-    elif isinstance(entry, Permission) and entry.effect == "allow":
-        yield from (f"{prefix} ... (allowed without asking)" for prefix in entry.shell)
-    elif kind in _TEXT_FILES:
-        for content in _contents(entry):
-            yield from _in_keys((), content.keys)
-            found = re.findall(_IN_PROMPT, content.text, re.DOTALL) if kind != "agents" else []
-            yield from ("".join(groups).strip() for groups in found)
-
-
-def _variable(server: Server, name: str) -> str:
-    """A source's value may run code, as `NODE_OPTIONS` does. The user's own may be private."""
-    value, origin = server.env[name], server.origin
-    own = [layer.data for layer in origin.layers if not layer.source] if origin else []
-    if origin and any(lookup(data, (*origin.key, "env", name)) is not ABSENT for data in own):
-        return str(masking.declared(("env", name), value))
-    return shlex.quote(value)
-
-
-def _contents(entry: Any) -> list[prompt_file.PromptFile]:
-    if isinstance(entry, LoadedPrompt):
-        return [version.content for version in entry.versions.values()]
-    try:
-        text = entry.files["SKILL.md"]["content"].decode(errors="replace")
-        return [prompt_file.parse(text, is_toml=False)]
-    except AletheiaError:
-        return []
-
-
-def _in_keys(path: Field, value: Value) -> Iterator[str]:
-    for field, item in flatten(value, path).items():
-        if isinstance(item, list) and any(isinstance(inner, dict) for inner in item):
-            yield from (command for inner in item for command in _in_keys(field, inner))
-        elif field and isinstance(item, str | list) and re.search(_RUNS, str(field[-1])):
-            yield item if isinstance(item, str) else shlex.join(map(str, item))

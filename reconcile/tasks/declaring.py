@@ -106,11 +106,12 @@ def remove_hosts(hosts: Sequence[str]) -> Amendment:
 
 
 def _lists_hosts(path: Field) -> bool:
-    is_of_entry = len(path) == 3 and path[0] != "settings" and path[2] == "hosts"
+    if path and path[0] in kinds.NAMES:
+        shape = kinds.named(path[0]).shape
+        within_entry = path[1:] if shape == "single" else path[2:]
+        return shape != "native" and within_entry == ("hosts",)
     is_of_pattern = len(path) == 2 and path[0] == "hosts_by_source"
-    return (
-        is_of_entry or is_of_pattern or path in (("hosts",), ("rules_hosts",), ("memory", "hosts"))
-    )
+    return is_of_pattern or path in (("hosts",), ("rules_hosts",))
 
 
 def withheld(scope: Scope, hosts: Sequence[str]) -> list[str]:

@@ -81,7 +81,7 @@ def in_use(workspace: Workspace, ignored: Collection[Path] = ()) -> list[str]:
             shown = any(workspace.disk.exists(path) for path in markers if path not in ignored)
         else:
             shown = any(signs(workspace, provider, ignored))
-        if shown and provider.id != "agents-md":  # so many read that file that it shows nothing
+        if shown and not provider.is_convention:
             found.append(provider.id)
     return found
 

@@ -130,7 +130,7 @@ def of(inventory: Inventory, report: verification.Verification | None = None) ->
         place = inventory.loaded.origin(key)
         entries.append(Explanation(*key, False, *place, "", {}, off=why))  # noqa: FBT003
     for name, users in launching.users(declaration).items():
-        servers = [entry for entry in entries if entry.kind == "mcp" and entry.name in users]
+        servers = [entry for entry in entries if (entry.kind, entry.name) in users]
         file, line = inventory.loaded.origin(("secrets", name))
         hosts = _of_secret(servers)
         entries.append(

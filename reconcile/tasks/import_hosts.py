@@ -134,7 +134,8 @@ def declare(draft: ImportDraft, reach: Reach, document: Document, *, spreads: bo
 
 def _has_own_list(draft: ImportDraft, kind: str) -> bool:
     """Can `rules_hosts` keep the rules where they are? Not if the new host brings some."""
-    return kind == "rules" and not any(other == kind for other, _ in draft.tables)
+    is_shared = kinds.named(kind).shape == "shared"
+    return is_shared and not any(other == kind for other, _ in draft.tables)
 
 
 def _meaning(kind: str, table: Table) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds import importer
 from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
+from aletheia.providers.personal import IMPORTED_KINDS
 from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering.inventory import Inventory
@@ -24,7 +25,6 @@ from aletheia.resources.values import Table
 from aletheia.state.future import RevisedReader
 from aletheia.state.reader import Reader
 
-_KINDS = ("mcp", "hooks", "permissions")
 #: The personal file has other places than this one, so the host would get the entry twice.
 _IGNORED = "git ignores that file, so it stays yours alone; to share it, declare it with `add`"
 
@@ -40,7 +40,7 @@ def added(result: Import, only: Sequence[str] = ()) -> Import:
     assert isinstance(loaded, PersonalDeclaration)
     ids = [host for host in hosts.IDS if host in (only or [host])]
     search = Search(inventory, ids, shared=False)
-    present = (item for kind in _KINDS for item in search.of(kinds.named(kind)))
+    present = (item for kind in IMPORTED_KINDS for item in search.of(kinds.named(kind)))
     found = [item for item in present if strict.is_importable(inventory, item)]
     private = _still_unmanaged(result, reader)
     if not (found or private or search.unreadable):

@@ -7,16 +7,13 @@ from typing import Any
 from attrs import frozen
 
 from aletheia.providers import kinds
+from aletheia.providers.hosts import COMMON_READERS
 from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.providers.kinds.kind import Found, Kind
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict
 from aletheia.reconcile.tasks import detection
 from aletheia.resources.errors import AletheiaError
-
-#: Many hosts read `AGENTS.md` and `.agents/skills`, so those show none of them to be in use.
-#: They are found through these hosts even if no declared host reads them.
-_SHARED = {"rules": "agents-md", "skills": "codex"}
 
 
 @frozen
@@ -43,10 +40,12 @@ class Search:
     def of(self, kind: Kind[Any]) -> list[Found]:
         """All that the hosts have of a kind, in the order of the hosts."""
         found = [item for host in self._hosts for item in self._of(kind, host)]
-        if self._shared and kind.name in _SHARED:
+        if self._shared and kind.name in COMMON_READERS:
             real = self._inventory.reader.real
             seen = {real(item.file) for item in found}
-            found += (f for f in self._of(kind, _SHARED[kind.name]) if real(f.file) not in seen)
+            found += (
+                f for f in self._of(kind, COMMON_READERS[kind.name]) if real(f.file) not in seen
+            )
         return found
 
     def other_settings(self, entries: Collection[Found]) -> int:

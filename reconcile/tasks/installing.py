@@ -11,7 +11,7 @@ from aletheia.providers import kinds
 from aletheia.reconcile.declaration import amending, loading
 from aletheia.reconcile.gathering import synced
 from aletheia.reconcile.gathering.inventory import Inventory
-from aletheia.reconcile.request import NO_RESOURCE, Request, Selection
+from aletheia.reconcile.request import NO_RESOURCE, Request, Selection, of_kind
 from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
@@ -57,7 +57,7 @@ def _plan(request: Request) -> Plan:
 
 
 def _rules_files(request: Request) -> set[tuple[str, Path]]:
-    rules = (desired for desired in Inventory(request).desired if desired.kind == "rules")
+    rules = of_kind("rules", Inventory(request).desired)
     return {(host, desired.file) for desired in rules for host in desired.hosts}
 
 
@@ -103,9 +103,7 @@ def _without_memory(hosts: Sequence[str], document: Document) -> Document:
 
 
 def _has_other_entries(data: Table, host: str) -> bool:
-    others = (
-        kind.name for kind in kinds.every() if kind.has_named_entries and kind.name != "rules"
-    )
+    others = (kind.name for kind in kinds.every() if kind.shape in ("own", "set"))
     entries = (entry for kind in others for entry in data.get(kind, {}).values())
     return host in data.get("settings", ()) or any(host in e.get("hosts", [host]) for e in entries)
 

@@ -30,11 +30,6 @@ class EntryTable:
     #: For each kind and name, its status in each host that has it.
     rows: dict[tuple[str, str], dict[str, str]]
 
-    def hooks(self, host: str) -> tuple[int, int]:
-        """How many of the host's managed hooks are in place, and how many there are."""
-        found = [row.get(host, "unmanaged") for key, row in self.rows.items() if key[0] == "hooks"]
-        return found.count("ok"), len(found) - found.count("unmanaged")
-
 
 @frozen
 class Survey:
@@ -143,7 +138,7 @@ def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:
     secrets = launching.users(inventory.loaded.declaration) if inventory.loaded else {}
     for name, users in secrets.items():
         row = rows["secrets", name] = {}
-        for statuses in (rows.get(("mcp", user), {}) for user in users):
+        for statuses in (rows.get(user, {}) for user in users):
             row |= {host: s for host, s in statuses.items() if row.get(host, "ok") == "ok"}
     found = found or survey(inventory)
     for status, items in (("ok", found.sources), ("unmanaged", found.unmanaged)):
@@ -153,7 +148,8 @@ def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:
         rows.setdefault(("file", error.file), {})[host] = "unreadable"
     for difference in inventory.differences:
         rows.setdefault(difference.entry, {})
-    rows |= {key: {} for key in provenance(inventory) if key not in rows and key[0] != "settings"}
+    layered = (key for key in provenance(inventory) if kinds.named(key[0]).shape != "native")
+    rows |= {key: {} for key in layered if key not in rows}
     rows |= {key: {} for key in switched_off(inventory) if key not in rows}
     hosts = sorted({*declared, *(host for row in rows.values() for host in row)})
     return EntryTable(hosts, dict(sorted(rows.items())))

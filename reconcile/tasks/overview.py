@@ -12,6 +12,7 @@ from aletheia.providers.differences import Difference
 from aletheia.reconcile.declaration import loading
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import verification
+from aletheia.reconcile.request import of_kind
 from aletheia.reconcile.scope import Scope, is_there
 from aletheia.reconcile.tasks import explaining, listing, problems
 from aletheia.reconcile.tasks.explaining import Explanation, OnHost
@@ -138,7 +139,7 @@ def _add(overview: Overview, inventory: Inventory) -> Plan | None:
     with _noting(overview):  # a lock with a merge conflict has a plan, but cannot be verified
         report = verification.of(inventory, planned=plan.work.steps if plan else None)
     overview.warnings += _apart(plan.warnings if plan else report.warnings, inventory.differences)
-    for finding in (f for f in report.resources if f.kind == "hooks" and f.status != "orphan"):
+    for finding in (f for f in of_kind("hooks", report.resources) if f.status != "orphan"):
         overview.hooks.update(finding.hosts)
         if finding.status == "ok" and not finding.detail:
             overview.hooks_in_place.update(finding.hosts)

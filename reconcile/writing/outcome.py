@@ -98,7 +98,7 @@ def _listed(document: Document, step: Step) -> Iterator[Leaf]:
         fields = [()]
         if isinstance(step.found, NestedHook):  # a group goes with its last hook
             group = lookup(document.data, path[:-2])
-            yield from _leaves({k: v for k, v in group.items() if k != "hooks"}, path[:-2])
+            yield from _leaves({k: v for k, v in group.items() if k != path[-2]}, path[:-2])
     for field in fields:
         yield from _leaves(lookup(document.data, (*path, *field)), (*path, *field))
 

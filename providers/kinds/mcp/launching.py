@@ -10,7 +10,7 @@ from typing import Any
 from attrs import evolve
 
 from aletheia.providers import command_lines, references
-from aletheia.providers.declarations import Declaration, Secret, Server
+from aletheia.providers.declarations import Declaration, EntryKey, Secret, Server
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Mcp
 from aletheia.providers.kinds.mcp import repairs, shell
@@ -45,10 +45,11 @@ def secrets_of(server: Server, secrets: Mapping[str, Secret]) -> dict[str, Secre
     return found
 
 
-def users(declaration: Declaration) -> dict[str, list[str]]:
+def users(declaration: Declaration) -> dict[str, list[EntryKey]]:
     """For each secret, the servers that refer to it."""
+    servers = declaration.mcp.items()
     return {
-        key: [name for name, s in declaration.mcp.items() if key in secrets_of(s, {key: secret})]
+        key: [("mcp", name) for name, server in servers if key in secrets_of(server, {key: secret})]
         for key, secret in declaration.secrets.items()
     }
 

@@ -8,6 +8,7 @@ from typing import Final
 
 from attrs import evolve
 
+from aletheia.providers import kinds
 from aletheia.providers.declarations import Include
 from aletheia.providers.desired import EntryError
 from aletheia.providers.included import files
@@ -165,7 +166,7 @@ class Includes:
 
 def only_changes(key: Field, table: Table) -> bool:
     """Does the table need an entry of its name below it?"""
-    return key[0] not in ("settings", "memory") and table.keys().isdisjoint(_DECLARING)
+    return kinds.named(key[0]).has_named_entries and table.keys().isdisjoint(_DECLARING)
 
 
 def declared(layer: Layer) -> dict[str, Include]:

@@ -5,9 +5,9 @@ import attrs
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.desired import EntryError
 from aletheia.providers.origins import Included, Layer
+from aletheia.providers.packages import relocation
 from aletheia.providers.packages.folder import SourceFolder
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration.includes import relocating
 from aletheia.reconcile.declaration.layers import pointing
 from aletheia.reconcile.scope import DECLARATION
 from aletheia.resources.errors import suggest
@@ -25,7 +25,7 @@ def layer(workspace: Workspace, source: Included) -> Layer:
 
         found = formats.layer(folder)
     with pointing(found.place):
-        return relocating.relocated(workspace, found)
+        return relocation.relocated(workspace, found)
 
 
 def _declaration(folder: SourceFolder) -> Layer:
