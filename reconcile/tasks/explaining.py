@@ -1,6 +1,7 @@
 """For each entry and host: does it mean the same there, where is it, and what is left to do?"""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from attrs import Factory, evolve, frozen
@@ -167,12 +168,15 @@ class _Explainer:
             for title in titles(finding):
                 found.setdefault((title, finding.file), {})[finding] = None
         self._findings: dict[tuple[EntryKey, str], list[Finding]] = {}
+        # Hosts share the program that hooks run, and each uses it only for the hooks that it has.
+        own_resources = (desired for desired in inventory.desired if not desired.is_program)
+        served = {pair for d in own_resources for pair in product(d.entries, d.hosts)}
         for managed in inventory.selected():
             for desired in managed.desired.values():
                 whole = found.get((f"{desired.kind}.{desired.name}", managed.label), {})
                 for entry in desired.entries:
                     own = found.get((".".join(entry), managed.label), whole)
-                    for host in desired.hosts:
+                    for host in (host for host in desired.hosts if (entry, host) in served):
                         self._findings.setdefault((entry, host), []).extend(own)
         self._differences: dict[EntryKey, list[Difference]] = {}
         for difference in inventory.differences:

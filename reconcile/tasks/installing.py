@@ -123,6 +123,6 @@ def steps(plan: Plan, host: str, *, leaving: bool = False) -> Iterator[InstallSt
     grouped: dict[tuple[str, str, str], list[str]] = {}
     for (kind, file, name), state in rows.items():
         grouped.setdefault((state, kind, file), []).append(name.replace("memory.", ""))
-    order = [*kinds.NAMES, "state"]
-    for key in sorted(grouped, key=lambda key: (order.index(key[1]), key[2])):
+    order = {kind: place for place, kind in enumerate(kinds.NAMES)}
+    for key in sorted(grouped, key=lambda key: (order.get(key[1], len(order)), key[2])):
         yield InstallStep(*key, grouped[key])

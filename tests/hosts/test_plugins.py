@@ -11,7 +11,9 @@ from tests.plugins import GREETING, PLUGIN, lay
 def test_a_plugins_parts_reach_another_host_without_the_source(lab, host):
     server = "#!/bin/sh\nexec " + " ".join(f"'{word}'" for word in lab.stdio_server("kit"))
     servers = {"kit": {"command": "${CLAUDE_PLUGIN_ROOT}/lib/serve"}}
-    lay(lab, "~/kit", PLUGIN | {".mcp.json": servers, "lib/serve": server})
+    stamp = PLUGIN["commands/stamp.md"].replace("---\n", "---\nallowed-tools: Bash\n", 1)
+    own = {".mcp.json": servers, "lib/serve": server, "commands/stamp.md": stamp}
+    lay(lab, "~/kit", PLUGIN | own)
     lab.write("aletheia.toml", f'hosts = ["{host}"]\ninclude.kit.path = "~/kit"\n')
     assert lab.aletheia("apply", "--yes", "--allow-outside").status == 0
     shutil.rmtree(lab.home / "kit")

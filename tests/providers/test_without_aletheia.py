@@ -320,3 +320,22 @@ def test_a_guest_runs_claude_codes_guard_where_it_lacks_its_own_copy(box, guest,
     box.write(copy, ours)
     box.destroy()
     assert box.read(CLAUDE) == original
+
+
+GREETED = """
+hooks.greet = { event = "session_start", command = "greet", protocol = "claude-code" }
+hooks.guard = { event = "before_tool", command = "guard", protocol = "claude-code" }
+"""
+
+
+def test_a_hook_that_a_host_lacks_is_skipped_although_it_shares_the_generated_file(box):
+    box.declare("gemini-cli mistral-vibe", GREETED)
+    box.apply()
+    (entry,) = box.run("explain", "hooks.greet", "--json").json["entries"]
+    assert entry["hosts"]["mistral-vibe"]["result"] == "skipped"
+    assert "aletheia.hooks" in entry["hosts"]["gemini-cli"]["files"]
+
+
+def test_install_lists_the_generated_file_among_its_steps(box):
+    box.declare("pi", GREETED, user=True)
+    assert "~/.agents/aletheia.hooks" in box.run("install", "pi", "--write").out
