@@ -4,6 +4,7 @@ import contextlib
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Self, TypeAlias
 
@@ -195,10 +196,10 @@ class Scope(ScopeFacts):
             return str(path)
         if not (self.is_committed or path.is_relative_to(self.root)):
             return str(path)
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        return _name_from(self.root, path)
 
     def path(self, name: str) -> Path:
-        return Path(os.path.normpath(os.path.join(self.root or "", name)))
+        return _path_from(str(self.root or ""), name)
 
     def confine(self, real: Path, *, also: Path | None = None, secret: bool = False) -> None:
         """Refuse a path that a cloned repository has no business with.
@@ -360,6 +361,18 @@ class PersonalScope(Scope):
 
     def stored_beside(self, reader: Reader) -> State:
         return self.team.stored(reader)[0]
+
+
+@lru_cache(maxsize=2**14)  # a run asks many times for each file, and a `Path` is slow to make
+def _path_from(root: str, name: str) -> Path:
+    return Path(os.path.normpath(os.path.join(root, name)))
+
+
+def _name_from(root: Path, path: Path) -> str:
+    inner = path.parts[len(root.parts) :]
+    if inner and path.parts[: len(root.parts)] == root.parts and ".." not in inner:
+        return "/".join(inner)
+    return Path(os.path.relpath(path, root)).as_posix()
 
 
 def is_there(path: Path) -> bool:

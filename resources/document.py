@@ -131,7 +131,9 @@ class Document:
             text = self._format.write(text, self.data, patch)
         if patch.dropped:
             text = self._format.erase(text, patch)
-        return self.checked(text, patch.result(), edits[0].path)
+        result = self.checked(text, expected := patch.result(), edits[0].path)
+        _share(result.data, self.data, expected)
+        return result
 
     def respelled(self, path: KeyPath, spelling: str) -> "Document":
         """The same data, with one empty container spelled another way: in YAML, even as null."""
@@ -192,6 +194,17 @@ class Blob(Document):
     def edited(self, edits: Sequence[Edit]) -> Document:
         data = Patch(self.data, edits).result()
         return Blob(data.get("content"), executable="executable" in data)
+
+
+def _share(new: Table, old: Table, expected: Table) -> None:
+    """Let the branches that no edit touched be held once. They may be most of a very large file."""
+    for key, value in new.items():
+        before = old.get(key)
+        if isinstance(before, dict) and isinstance(value, dict) and key in expected:
+            if expected[key] is before:
+                new[key] = before
+            else:
+                _share(value, before, expected[key])
 
 
 def _filled(value: Value) -> Value:

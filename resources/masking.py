@@ -6,6 +6,7 @@ The scanner knows text. This module adds what a value's place in a host's file s
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
+from functools import lru_cache
 from typing import Final
 
 from aletheia import scanner
@@ -155,7 +156,9 @@ def _masked(path: Field, value: Value, program: Value, *, strict: bool) -> Value
         return value
     if _is_named(path, str(value)):
         return MASK if strict or not re.fullmatch(_BARE_REFERENCE, str(value)) else value
-    return scanner.hide(value, _in_text(value, strict=strict)) if isinstance(value, str) else value
+    return (
+        scanner.hide(value, [*_in_text(value, strict=strict)]) if isinstance(value, str) else value
+    )
 
 
 def _holds_variables(tables: Field) -> bool:
@@ -184,7 +187,8 @@ def _is_named(path: Field, value: str) -> bool:
     return level == 2 or not re.fullmatch(r"[a-z_ -]{1,19}|[\d.]{1,7}", value)
 
 
-def _in_text(text: str, *, strict: bool) -> list[Span]:
+@lru_cache(maxsize=1024)  # hosts get the same values
+def _in_text(text: str, *, strict: bool) -> tuple[Span, ...]:
     spans = _suspects(text)
     if "=" in text or "-H" in text or "--header" in text:
         for found in (found for p in _IN_A_COMMAND for found in re.finditer(p, text)):
@@ -192,7 +196,7 @@ def _in_text(text: str, *, strict: bool) -> list[Span]:
             value = word.strip("\"'")
             if value and values.is_literal(value) and _is_hidden(found[1], value, strict=strict):
                 spans.append((found.start(2), found.start(2) + len(word), ""))
-    return spans
+    return tuple(spans)
 
 
 def _masked_list(path: Field, items: list[Value], program: Value, *, strict: bool) -> list[Value]:
@@ -212,7 +216,9 @@ def _masked_list(path: Field, items: list[Value], program: Value, *, strict: boo
         if not isinstance(item, str) or _holds_variables(path[:-1]) or _is_named(path, item):
             shown.append(_masked(path, item, None, strict=strict) if start is None else MASK)
             continue
-        spans = _in_text(item, strict=strict) + ([] if start is None else [(start, len(item), "")])
+        spans = list(_in_text(item, strict=strict))
+        if start is not None:
+            spans.append((start, len(item), ""))
         is_variable = before in _VARIABLE_FLAGS or _holds_variables(path)
         flag = "(?:--env=|--header=)?" if is_variable else "(?:--env=|--header=)"
         pair = re.fullmatch(rf"(?s){flag}([\w.-]+)(?:=|: *)(.+)", item)

@@ -57,13 +57,26 @@ def exact_fingerprint(raw: bytes) -> str:
 
 def identical(one: Value, other: Value) -> bool:
     """Equal but for key order. Unlike `==`, it tells `1` from `true`."""
-    return _encode(one) == _encode(other)
+    return _is_plainly(one, other) or _encode(one) == _encode(other)
+
+
+def _is_plainly(one: Value, other: Value) -> bool:
+    """Most values are texts that are equal, or lists of them, and need not be spelled out."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if type(one) is list:
+        return len(one) == len(other) and all(map(_is_plainly, one, other))
+    if type(one) is dict:
+        return one.keys() == other.keys() and all(_is_plainly(v, other[k]) for k, v in one.items())
+    return type(one) in (str, bytes, int, float) and bool(one == other)
 
 
 def same(one: Value, other: Value) -> bool:
     if one is ABSENT or other is ABSENT:
         return one is other
-    return identical(canonical(one), canonical(other))
+    return _is_plainly(one, other) or identical(canonical(one), canonical(other))
 
 
 def digest(value: Value) -> str:

@@ -145,21 +145,30 @@ def _load_lock(text: str) -> tuple[State, int | None]:
             conflict = conflict or number
         elif line.strip():
             try:
-                row = json.loads(line)
-                if declaration is None or "format" in row:
+                if declaration is not None and (found := _line(line, origin)):
+                    rows.append(found)
+                else:
+                    row = json.loads(line)
                     _check_format(row)
                     # After a merge there may be two headers, and both must say it.
                     is_agreed = declaration is None or origin == row.get("origin")
                     origin = row.get("origin", "") if is_agreed else ""
                     declaration = _path(row["declaration"])
-                else:
-                    # Only the user's own state may say that a file is in another project.
-                    rows.append(_row(row if "project" not in row else {}, origin))
             except _MALFORMED:
                 raise _unreadable(number) from None
     if declaration is None:
         raise _unreadable(1)
     return _assemble(declaration, rows), conflict
+
+
+@lru_cache(maxsize=2**15)  # the lock that a run leaves has mostly the lines of the one it found
+def _line(line: str, origin: str) -> Record | Scaffold | Pin | None:
+    """None for a header."""
+    row = json.loads(line)
+    if "format" in row:
+        return None
+    # Only the user's own state may say that a file is in another project.
+    return _row(row if "project" not in row else {}, origin)
 
 
 def _path(name: Value) -> str:

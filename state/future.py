@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aletheia.state import answers
-from aletheia.state.reader import Reader, Snapshot
+from aletheia.state.reader import Reader, Snapshot, above
 
 if TYPE_CHECKING:
     from aletheia.state.write import Write
@@ -21,14 +21,15 @@ class RevisedReader(Reader):
         self._snapshots = dict(now._snapshots)
         stays = {write.path: write.after is not None for write in writes}
         self._written: dict[Path, bool] = getattr(now, "_written", {}) | stays
-        self._documents = {k: d for k, d in now._documents.items() if k[0] not in stays}
         for write in writes:
             status = os.stat_result((stat.S_IFREG | write.mode_after, 0, 0, 1, 0, 0, 0, 0, 0, 0))
             is_there = write.after is not None
             self._snapshots[write.path] = Snapshot(
                 write.path, write.after, status if is_there else None
             )
-        self._folders = {f for path, stays in self._written.items() if stays for f in path.parents}
+            if write.parsed:
+                self.inputs.parsed[write.path, write.parsed.syntax, write.after] = write.parsed
+        self._folders = above(path for path, stays in self._written.items() if stays)
         #: What each folder gains or loses.
         self._inside: dict[Path, set[Path]] = {}
         for path in (*self._written, *self._folders):

@@ -43,6 +43,8 @@ class Inputs:
         self._plain = {"/": True}
         self._ignored: dict[tuple[str, str], dict[str, bool]] = {}
         self._recording = recording
+        #: What the readers on this view have parsed, by path, syntax and bytes.
+        self.parsed: dict[tuple[AnyPath, str, bytes | None], Any] = {}
         self._code: set[str] = set()
         #: Every question so far, with the summary of its answer.
         self.record: dict[Question, object] = {}
@@ -95,6 +97,7 @@ class Inputs:
         else:
             self._answers.clear()
             self._ignored.clear()
+            self.parsed.clear()
 
     def code(self) -> set[str]:
         """The files of Aletheia's own modules that have run. They are inputs too."""

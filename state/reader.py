@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from aletheia.resources.document import Document
+from aletheia.resources.document import Blob, Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import answers, inputs
 from aletheia.state.ignores import Ignores
@@ -65,7 +65,6 @@ class Reader:
         self.inputs = view or inputs.current()
         self._real: dict[str, Path] = {}
         self._snapshots: dict[Path, Snapshot] = {}
-        self._documents: dict[tuple[Path, str], Document] = {}
         self._ignores: dict[str, Ignores] = {}
         self._paused = False
         self._large: set[tuple[str, int]] = set()
@@ -134,11 +133,14 @@ class Reader:
 
     def document(self, path: Path, syntax: str) -> Document:
         found = self.snapshot(path)
-        real, status = found.path, found.status
-        if (real, syntax) not in self._documents:
-            runs = bool(status and answers.mode_of(status) & stat.S_IXUSR)
-            self._documents[real, syntax] = Document.load(syntax, found.raw, executable=runs)
-        return self._documents[real, syntax]
+        if syntax == Blob.syntax:
+            runs = bool(found.status and answers.mode_of(found.status) & stat.S_IXUSR)
+            return Blob(found.raw, executable=runs)
+        key = found.path, syntax, found.raw
+        parsed: Document | None = self.inputs.parsed.get(key)
+        if parsed is None:
+            parsed = self.inputs.parsed[key] = Document.load(syntax, found.raw)
+        return parsed
 
     def snapshot(self, path: Path) -> Snapshot:
         real = self.real(path)
@@ -170,7 +172,6 @@ class Reader:
             self._paused = True
             self.inputs.forget(real)
             del self._snapshots[real]
-            self._documents = {key: d for key, d in self._documents.items() if key[0] != real}
         return self.snapshot(path)
 
     def vacate(self, path: Path, in_the_way: list[Path]) -> Snapshot:
@@ -184,3 +185,14 @@ class Reader:
             return (self.snapshot(path).raw or b"").decode("utf-8-sig", "replace")
         except AletheiaError:
             return ""
+
+
+def above(files: Iterable[Path]) -> set[Path]:
+    """All the folders that these are in. Files share most of theirs."""
+    found: set[Path] = set()
+    for file in files:
+        folder = file.parent
+        while folder not in found:
+            found.add(folder)
+            folder = folder.parent
+    return found

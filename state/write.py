@@ -5,6 +5,7 @@ from pathlib import Path
 
 from attrs import field, frozen
 
+from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import inputs
 from aletheia.state.reader import Snapshot
@@ -26,6 +27,8 @@ class Write:
     executable: bool | None = None
     #: The only permission bits that it may have. A copy is never more open than its source.
     mask: int = 0o7777
+    #: What `after` parses to, if the edit's own check has found that out.
+    parsed: Document | None = field(default=None, repr=False, eq=False)
 
     @property
     def mode_after(self) -> int:

@@ -99,9 +99,9 @@ def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False)
     )
 
 
-def new_files(request: Request) -> list[str]:
+def new_files(inventory: Inventory) -> list[str]:
     """The files and folders in the hosts' places that an import would declare."""
-    inventory, hosts = Inventory(Request(request.scope, pinning=request.pinning)), request.hosts
+    hosts = inventory.request.hosts
     assert inventory.loaded is not None
     declaration = inventory.loaded.declaration
     search = Search(inventory, [h for h in declaration.hosts if h in (hosts or [h])], shared=False)

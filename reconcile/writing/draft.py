@@ -147,7 +147,11 @@ class PlanDraft:
             self._state.make_room_for(managed)
             folders = self._state.folders
             write = writes.of(self._inventory, managed.path, raw, folders, managed.project)
-            write = evolve(write, executable=runs, mask=mask)
+            # A file that is bytes costs nothing to load, and gets its mode from the write.
+            is_parsed = (
+                raw is not None and after.syntax != "bytes" and after is not managed.document
+            )
+            write = evolve(write, executable=runs, mask=mask, parsed=after if is_parsed else None)
             self._order.add(writes.checked(write, managed, steps), managed)
 
     def _revise(self) -> tuple[Change, ...]:

@@ -14,6 +14,7 @@ from aletheia.reconcile.reporting.conflicts import obstructed
 from aletheia.reconcile.writing import writes
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state import codec, disk
+from aletheia.state.reader import above
 from aletheia.state.records import NOBODY, OWN, Record, State
 from aletheia.state.write import Write
 
@@ -38,7 +39,8 @@ class NextState:
 
     def make_room_for(self, managed: ManagedFile) -> None:
         self.folders.update(disk.missing_folders(managed.real.parent))
-        if managed.snapshot.raw is None:  # a folder goes with the last file of either scope
+        if managed.snapshot.raw is None and self._made_beside:
+            # A folder goes with the last file of either scope.
             self.folders |= self._made_beside.intersection(managed.real.parents)
 
     @cached_property
@@ -50,8 +52,8 @@ class NextState:
         """The state after the run, and the folders of ours that then hold nothing of ours."""
         inventory, scope = self._inventory, self._scope
         files = {record.file for record in self._records}
-        needed = {f for file in files for f in inventory.reader.real(scope.path(file)).parents}
-        emptied = {folder for managed in inventory.managed_files for folder in managed.parents}
+        needed = above(inventory.reader.real(scope.path(file)) for file in files)
+        emptied = above(inventory.managed_files)
         # Only a folder above one of our files is ever removed, whatever a lock file claims.
         idle = tuple(sorted((self.folders & emptied) - needed))
         folders = [Scaffold(scope.name(folder), "folder") for folder in self.folders & needed]
@@ -77,9 +79,9 @@ class NextState:
         if disposal.is_generated(record):
             return evolve(record, origin=OWN)
         managed = inventory.managed_files.get(inventory.reader.real(self._scope.path(record.file)))
-        if desired := managed and managed.desired.get(record.resource):
-            return evolve(record, origin=authorship.origin(desired))
-        return evolve(record, origin=authorship.lasting_origin(record))
+        desired = managed and managed.desired.get(record.resource)
+        origin = authorship.origin(desired) if desired else authorship.lasting_origin(record)
+        return record if origin == record.origin else evolve(record, origin=origin)
 
 
 def write(inventory: Inventory, after: State, *, is_alone: bool) -> Write | None:

@@ -1,6 +1,7 @@
 """What a file's steps come to: its new bytes, and its new records and scaffolds."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from attrs import evolve, frozen
 
@@ -120,7 +121,7 @@ def _edits(document: Document, step: Step) -> list[Edit]:
             gone = [field for field in recorded.owned if field not in flatten(value)]
             value = merged(without(step.put_back, gone), desired.value)
         # Whatever stands in its place now is deleted by this run.
-        blank = Document.load(document.syntax, None)
+        blank = _blank(document.syntax)
         is_empty_table = value == {} and isinstance(desired.resource, KeyedValue)
         return [] if is_empty_table else desired.resource.apply(blank, value)
     if desired and step.action == "update":
@@ -130,6 +131,11 @@ def _edits(document: Document, step: Step) -> list[Edit]:
     if recorded and step.action == "restore":
         return step.found.apply(document, _original(step, recorded), recorded.owned)
     return []
+
+
+@cache
+def _blank(syntax: str) -> Document:
+    return Document.load(syntax, None)
 
 
 def _original(step: Step, record: Record) -> Value:
@@ -154,7 +160,12 @@ def _records(name: str, planner: Planner, step: Step) -> Iterator[Record]:
             fields = digests(flatten(desired.value)) | (recorded.unseen if recorded else {})
             is_kept = recorded and not (step.action or step.parts)
             # It may be right as it is, if only in another spelling than ours.
-            if recorded and is_kept and _says(recorded, fields, desired):
+            if (
+                recorded
+                and is_kept
+                and fields != recorded.fields
+                and _says(recorded, fields, desired)
+            ):
                 fields = recorded.fields
             yield Record(
                 name,

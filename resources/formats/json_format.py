@@ -33,7 +33,9 @@ class _Scan:
 
     def __init__(self, text: str) -> None:
         self.bare, self.strict = json_parse.blanked(text)
-        self._end = len(self.bare.rstrip())
+        self._end = len(self.bare)
+        while self.bare[self._end - 1 : self._end].isspace():  # `rstrip` would copy the text
+            self._end -= 1
         self._read = json.JSONDecoder().raw_decode
         self._boxes: dict[int, tuple[Brackets, dict[KeyPath, Item]]] = {}
 

@@ -8,6 +8,7 @@ from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.rendering import Rendering
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.writing import outcome
+from aletheia.resources.document import Document
 from aletheia.state import future
 from aletheia.state.witness import Witness
 from tests.faults.test_histories import History
@@ -31,6 +32,9 @@ def reused(monkeypatch):
     counts, quick = Counter(), outcome.to_check
 
     def both(earlier, work, ahead):
+        for write in (write for write in work.writes if write.parsed):
+            if Document.load(write.parsed.syntax, write.after).data != write.parsed.data:
+                raise DifferenceError
         later, files = quick(earlier, work, ahead)
         full = Inventory(later.request, ahead)
         if findings(later, files) != findings(full, full.selected()):
