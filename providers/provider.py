@@ -120,7 +120,10 @@ class Provider:
 
     def in_scope(self, workspace: Workspace, templates: Iterable[str]) -> list[Path]:
         """As `paths`, but only those of the scope's own level."""
-        return self.paths(workspace, at_level(workspace.scope.level, templates))
+        key = self.dirs, tuple(templates), workspace.scope.level
+        if key not in workspace.expanded:
+            workspace.expanded[key] = self._expand(workspace, at_level(key[2], key[1]))
+        return list(workspace.expanded[key])
 
     def choose(self, workspace: Workspace, templates: Sequence[str]) -> Path | None:
         """The first that exists; else the first marked `?` whose folder exists; else the last."""

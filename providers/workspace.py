@@ -120,7 +120,11 @@ class Workspace:
     def is_ignored(self, path: Path) -> bool:
         """For the files of a folder that is read whole. What a link leads to counts too."""
         real = self.disk.real(path)
-        if any(p.name in self.ignored_in(p.parent) for p in {path, real}):
+        if path.name in self.ignored_in(path.parent):
+            return True
+        if real == path:
+            return False
+        if real.name in self.ignored_in(real.parent):
             return True
         # In a clone, a link to an ignored file leads to nothing, and only git's rules tell why.
         # A rule that ends in a slash matches a missing folder only through a path inside it.

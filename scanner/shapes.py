@@ -57,7 +57,15 @@ _PATTERNS = (
 )
 
 
+_CLUES = (
+    *(clue for _, clues, _ in _PATTERNS for clue in clues.split()),
+    *(prefix for _, prefixes, _ in TOKENS for prefix in prefixes.split()),
+)
+
+
 def find(text: str) -> list[Span]:
+    if not any(map(text.__contains__, _CLUES)):
+        return []
     spans = [
         (*found.span(1), label)
         for label, clues, pattern in _PATTERNS

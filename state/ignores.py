@@ -40,7 +40,7 @@ class Ignores:
         self._listed: set[tuple[Path, Path]] = set()
         #: From those answers, the ignored names in each folder.
         self._names: dict[Path, set[str]] = {}
-        self._top_names: dict[Path, set[str]] = {}
+        self._answers: dict[Path, set[str]] = {}
 
     def sharing(self, paths: Iterable[Path]) -> Sharing:
         """Git is started for each repository, and not for each path. A link counts as itself."""
@@ -71,12 +71,18 @@ class Ignores:
 
         One answer of git's serves for the folders below and beside it, as for many skills.
         """
+        if folder not in self._answers:
+            self._answers[folder] = self._find_names(folder, project)
+        return self._answers[folder]
+
+    def _find_names(self, folder: Path, project: Path | None) -> set[str]:
         top = self.top(folder)
         if top is None:
             return set()
-        way = [folder, *folder.parents][: len(folder.parts) - len(top.parts) + 1]
-        if folder == top:
-            return self._at_top(top)
+        if folder == top:  # for a listing, git would go through the whole worktree
+            ignored = self.sharing(top / name for name in self._folders.names(top)).ignored
+            return {path.name for path in ignored}
+        way = [folder, *folder.parents[: len(folder.parts) - len(top.parts)]]
         if self._listed.isdisjoint((top, step) for step in way):
             is_many = project in way and len(self._listed) >= _MOST_LISTINGS
             beside = folder if len(way) <= 2 else folder.parent
@@ -84,13 +90,6 @@ class Ignores:
         if any(step.name in self._names.get(step.parent, ()) for step in way[:-1]):
             return {".", *self._folders.names(folder)}
         return self._names.get(folder, set())
-
-    def _at_top(self, top: Path) -> set[str]:
-        """For a listing, git would go through the whole worktree."""
-        if top not in self._top_names:
-            ignored = self.sharing(top / name for name in self._folders.names(top)).ignored
-            self._top_names[top] = {path.name for path in ignored}
-        return self._top_names[top]
 
     def _list(self, top: Path, folder: Path) -> None:
         self._listed.add((top, folder))

@@ -55,6 +55,8 @@ def sheltered(
     `barred` says why each such host cannot hold the limit. A host that is left with no place is
     skipped.
     """
+    if not barred:
+        return list(views), list(audience)
     exposed = {place: v.host for v in views if v.host in barred for place in v.places}
     safe = {v.host: evolve(v, places=[p for p in v.places if p not in exposed]) for v in views}
     served = []

@@ -1,6 +1,7 @@
 """Sources that git ignores. No clone has them, and their text must stay out of every commit."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache, partial
 from pathlib import Path
 
 from attrs import evolve
@@ -20,7 +21,8 @@ def ignored(workspace: Workspace, paths: Collection[Path]) -> dict[Path, Path]:
 
     A project has no business with what a home's dotfiles repository ignores, which may be all.
     """
-    ways = {path: list(_way(workspace, path)) for path in paths}
+    repositories = cache(partial(_repositories, workspace))
+    ways = {path: list(_way(workspace, path, repositories)) for path in paths}
     found = workspace.ignored({step for way in ways.values() for step in way})
     home, project = workspace.machine.home, workspace.project
     if found and project and repository_of(project) != home:
@@ -43,7 +45,9 @@ def first_file(workspace: Workspace, source: Included) -> Path:
     return source.folder / names[0] if names else source.folder
 
 
-def _way(workspace: Workspace, path: Path) -> Iterator[Path]:
+def _way(
+    workspace: Workspace, path: Path, repositories: Callable[[Path], list[Path]]
+) -> Iterator[Path]:
     """What a clone needs to read a path: the file, and each link or repository on the way."""
     disk, project = workspace.disk, workspace.project
     yield (real := disk.real(path))
@@ -54,9 +58,16 @@ def _way(workspace: Workspace, path: Path) -> Iterator[Path]:
         for step in (named, *named.parents):
             if project in step.parents and disk.real(step) != disk.real(step.parent) / step.name:
                 yield step
-    if real.is_relative_to(project):
-        folders = real.parents[: len(real.parts) - len(project.parts) - 1]
-        yield from (folder for folder in folders if disk.exists(folder / ".git"))
+    yield from repositories(real.parent)
+
+
+def _repositories(workspace: Workspace, real: Path) -> list[Path]:
+    """Those inside the project that a folder lies in."""
+    project = workspace.project
+    if project is None or not real.is_relative_to(project):
+        return []
+    folders = [real, *real.parents][: len(real.parts) - len(project.parts)]
+    return [folder for folder in folders if workspace.disk.exists(folder / ".git")]
 
 
 def refusal(key: EntryKey, label: str) -> AletheiaError:

@@ -126,8 +126,9 @@ def _note_hidden(
 def _is_taken(placer: Placer, name: str, views: Sequence[HostView]) -> bool:
     """Is there a skill of this name that is not one of these copies?"""
     workspace, real = placer.workspace, placer.workspace.disk.real
-    files = {real(place / name / "SKILL.md") for view in views for place in view.places}
-    texts = [workspace.peek(file) for file in sorted(files)]
+    places = dict.fromkeys(place for view in views for place in view.places)
+    files = [real(place.joinpath(name, "SKILL.md")) for place in places]
+    texts = [workspace.peek(file) for file in files]
     if any(text and not shield.is_generated(text.encode()) for text in texts):
         return True
     coming = (placer.desired_state.at(file, WholeFile(())) for file in files)

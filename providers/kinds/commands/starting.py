@@ -33,7 +33,7 @@ def marked(meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> 
         keys.pop(USER_ONLY, None)
     elif is_for_the_user(meant, entry, host):
         keys[USER_ONLY] = True
-    return evolve(meant, keys=keys)
+    return meant if keys == meant.keys else evolve(meant, keys=keys)
 
 
 def allows_its_lines(state: DesiredState, meant: Meaning, entry: LoadedPrompt) -> bool:

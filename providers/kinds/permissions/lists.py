@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from attrs import evolve
-
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.permissions.calls import CallPattern
@@ -46,16 +44,15 @@ class ListForm(Form):
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         for effect, word in self.dialect.effects.items():
             texts = dict.fromkeys(items(data, (*self.dialect.key, word), str))
-            for rule in (self._rule(file, effect, text) for text in texts):
-                yield self._of_pair(rule, texts) if self.dialect.arguments else rule
+            for text in texts:
+                yield self._rule(file, effect, text, self._of_pair(effect, text, texts))
 
-    def _of_pair(self, rule: NativeRule, texts: Collection[str]) -> NativeRule:
+    def _of_pair(self, effect: Effect, text: str, texts: Collection[str]) -> tuple[Clause, ...]:
         """A command of several words takes two rules: without more arguments, and with them."""
-        bare = re.sub(r" \*\)$", ")", rule.value)
-        if bare not in texts or f"{bare[:-1]} *)" not in texts:
-            return rule
-        clauses = self._meaning(rule.effect, bare.replace(self.dialect.arguments, " ", 1))
-        return evolve(rule, clauses=clauses, calls=None) if clauses else rule
+        bare = f"{text[:-3]})" if text.endswith(" *)") else text
+        if not (self.dialect.arguments and bare in texts and f"{bare[:-1]} *)" in texts):
+            return ()
+        return self._meaning(effect, bare.replace(self.dialect.arguments, " ", 1))
 
     def own(self, effect: Effect, spelled: Value) -> NativeRule | None:
         is_valid = isinstance(spelled, str) and effect in self.dialect.effects
@@ -101,9 +98,11 @@ class ListForm(Form):
             raise UnsupportedError(WIDER)
         return root + glob
 
-    def _rule(self, file: Path, effect: Effect, text: str) -> NativeRule:
+    def _rule(
+        self, file: Path, effect: Effect, text: str, known: tuple[Clause, ...] = ()
+    ) -> NativeRule:
         resource = self.dialect.member.of((*self.dialect.key, self.dialect.effects[effect]), text)
-        clauses = self._meaning(effect, text)
+        clauses = known or self._meaning(effect, text)
         if clauses:
             return NativeRule(file, resource, text, effect, text, clauses[0].reach, clauses)
         reach = self._reach(effect, text)

@@ -53,6 +53,8 @@ def policy(files: Mapping[str, Table]) -> Table:
 def barred(state: DesiredState, skill: LoadedSkill) -> dict[str, str]:
     """For each host that would not hold a copy to its limits, what completes "it ..."."""
     by_key, by_file, guarding = has_key(_keys(skill)), forbids(skill.files), guards(skill)
+    if not (by_key or by_file or guarding):
+        return {}
     found = {}
     for host, provider in state.providers.items():
         reader, is_wanted = provider.skill_reader, skill.is_for(host)

@@ -38,25 +38,25 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
     """Links are followed, and the source confines where each leads."""
     folder, disk = source.path, source.workspace.disk
     source.check()
-    if not disk.is_file(folder / "SKILL.md"):
+    if not disk.is_file(main := folder / "SKILL.md"):
         if disk.is_dir(folder):
             disk.names(folder)  # it fails with the cause, if the folder cannot be read
         remedy = "Name the folder that holds the skill's SKILL.md."
         raise AletheiaError("not-found", "there is no SKILL.md in it", remedy)
-    files, size, masks = {}, 0, {folder: _mask(disk.mode(folder))}
+    files, size, masks = {}, 0, {"": _mask(disk.mode(folder))}
     workspace = source.workspace
     # No clone has what git ignores. A personal skill and its copies stay out of git as a whole.
-    minds_git = not workspace.scope.is_personal and _is_in_git(source)
+    minds_git = not workspace.scope.is_personal and _is_in_git(source, main)
     leaves_out = minds_git and workspace.scope.is_committed
-    for count, path in enumerate(_walk(source, folder, (), leaves_out=leaves_out)):
-        name, mode = path.relative_to(folder).as_posix(), disk.mode(path)
-        masks[path] = masks[path.parent] & _mask(mode)
+    for count, (name, path) in enumerate(_walk(source, "", folder, (), leaves_out=leaves_out)):
+        mode = disk.mode(path)
+        masks[name] = masks[name.rpartition("/")[0]] & _mask(mode)
         if not stat.S_ISDIR(mode):
             raw = _content(source, path, name)
             files[name] = WholeFile.value(raw, executable=bool(mode & stat.S_IXUSR))
             size += len(raw)
         check_size(count + 1, size)
-    private = {name: mask for name in files if (mask := masks[folder / name]) != _ANY}
+    private = {name: masks[name] for name in files if masks[name] != _ANY}
     if source.included and source.included.commit:
         private = {}  # those modes come from this machine's umask
     declared = asdict(skill, recurse=False)
@@ -72,10 +72,10 @@ def load(skill: Skill, source: Source) -> LoadedSkill:
     return loaded
 
 
-def _is_in_git(source: Source) -> bool:
+def _is_in_git(source: Source, main: Path) -> bool:
     """Is the skill itself not ignored? Only then does it say something that a file of it is."""
     is_fetched = source.included and source.included.commit
-    return not (is_fetched or source.workspace.is_ignored(source.path / "SKILL.md"))
+    return not (is_fetched or source.workspace.is_ignored(main))
 
 
 def check_size(count: int, size: int, file: str = "") -> None:
@@ -103,7 +103,7 @@ def _mask(mode: int) -> int:
 def _content(source: Source, path: Path, name: str) -> bytes:
     try:
         raw = source.raw(path)
-        if raw and path == source.path / "SKILL.md":
+        if raw and path.parts[len(source.path.parts) :] == ("SKILL.md",):
             verbatim(raw)  # a repair would make garbage of any other text
     except AletheiaError as error:
         if error.file:
@@ -115,21 +115,25 @@ def _content(source: Source, path: Path, name: str) -> bytes:
 
 
 def _walk(
-    source: Source, folder: Path, above: tuple[Path, ...], *, leaves_out: bool
-) -> Iterator[Path]:
+    source: Source, prefix: str, folder: Path, above: tuple[Path, ...], *, leaves_out: bool
+) -> Iterator[tuple[str, Path]]:
+    """Each file and folder, with its name from the skill's folder."""
     disk = source.workspace.disk
     if disk.real(folder) in above:
         cause = f"{folder.name} is a link to a folder that holds it"
         raise AletheiaError("invalid", cause, "Remove that link.")
     skipped = LITTER | source.workspace.ignored_in(folder) if leaves_out else LITTER
-    for path in (folder / name for name in disk.names(folder) if name not in skipped):
+    for last in disk.names(folder):
+        if last in skipped:
+            continue
+        name, path = prefix + last, folder / last
         try:
             source.confine(real := disk.real(path))
         except AletheiaError as error:
-            name = path.relative_to(source.path).as_posix()
             raise AletheiaError(error.code, f"{name}: {error.cause}", error.remedy) from None
         if leaves_out and real != path and source.workspace.is_ignored(path):
             continue
-        yield path
+        yield name, path
         if disk.is_dir(path):
-            yield from _walk(source, path, (*above, disk.real(folder)), leaves_out=leaves_out)
+            way = (*above, disk.real(folder))
+            yield from _walk(source, f"{name}/", path, way, leaves_out=leaves_out)
