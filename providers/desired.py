@@ -7,11 +7,12 @@ from pathlib import Path
 from attrs import Factory, evolve, frozen
 
 from aletheia.providers.declarations import Entry, EntryKey, Permission, Secret
-from aletheia.providers.differences import Difference
+from aletheia.providers.differences import Difference, InSubfolder
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.resource import Resource
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value, dotted, flatten, same, without
 
 
@@ -50,6 +51,10 @@ class Desired:
     passages: tuple[tuple[str, str], ...] = ()
     #: The entries that it comes from. `DesiredState.add` fills that in.
     entries: tuple[EntryKey, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return title_of(self.kind, self.name)
 
 
 class UnsupportedError(Exception):
@@ -107,7 +112,7 @@ class DesiredState:
         if other is desired:
             return
         if not same(_unlabelled(other), _unlabelled(desired)):
-            who = [f"{d.kind}.{d.name} for {', '.join(d.hosts)}" for d in (other, desired)]
+            who = [f"{d.title} for {', '.join(d.hosts)}" for d in (other, desired)]
             raise EntryError(
                 (desired.kind, desired.name),
                 "clash",
@@ -147,21 +152,23 @@ class DesiredState:
             raise EntryError(
                 (kind, name, "hosts"),
                 "unsupported",
-                f"{kind}.{name} names {host}, which cannot take it: it {reason}",
+                f"{title_of(kind, name)} names {host}, which cannot take it: it {reason}",
                 f"Take {host} out of the entry's `hosts`, or change the entry.",
             )
         self.leave_out(kind, name, host, reason)
 
     def leave_out(self, kind: str, name: str, host: str, reason: str) -> None:
         """The same, and never an error."""
-        title = f"{kind}.{name}" if name else kind
-        warning = f"{title} is skipped for {host}: it {reason}."
+        warning = f"{title_of(kind, name)} is skipped for {host}: it {reason}."
         self._note(Difference(kind, name, host, "skipped", reason, warning))
 
-    def differs(self, kind: str, name: str, host: str, how: str, *, warning: str = "") -> None:
+    def differs(
+        self, kind: str, name: str, host: str, how: str | InSubfolder, *, warning: str = ""
+    ) -> None:
         """A host gets an entry, and does something else with it. `how` completes "it ..."."""
+        detail, in_subfolder = (how, None) if isinstance(how, str) else (how.detail, how)
         for entry in self._entries or [(kind, name)]:
-            self._note(Difference(*entry, host, "differs", how, warning))
+            self._note(Difference(*entry, host, "differs", detail, warning, in_subfolder))
 
     def _note(self, difference: Difference) -> None:
         self.differences[difference] = None

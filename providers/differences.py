@@ -4,6 +4,18 @@ from typing import Literal
 
 from attrs import frozen
 
+from aletheia.resources.titles import title_of
+
+
+@frozen
+class InSubfolder:
+    """A difference that shows only when the host is started in a subfolder of the project."""
+
+    #: Completes "it ...".
+    detail: str
+    #: The host loads the entry there and misses its paths. Otherwise it does not load the entry.
+    is_broken: bool = False
+
 
 @frozen
 class Difference:
@@ -15,6 +27,7 @@ class Difference:
     detail: str
     #: The warning that says the same, if it is worth one.
     warning: str = ""
+    in_subfolder: InSubfolder | None = None
 
     @property
     def entry(self) -> tuple[str, str]:
@@ -22,4 +35,4 @@ class Difference:
 
     @property
     def title(self) -> str:
-        return f"{self.kind}.{self.name}" if self.name else self.kind
+        return title_of(self.kind, self.name)

@@ -208,6 +208,11 @@ class Provider:
         rules = self.rules or Rules()
         return rules.at(workspace.scope.level)
 
+    @property
+    def stand_ins(self) -> dict[str, str]:
+        """For a kind, the one that does its job in a scope where the host has no file for it."""
+        return {"permissions": "hooks"} if self.permissions.guarded else {}
+
     def config_files(self) -> list[Files]:
         parts = (*astuple(self, recurse=False), self.rules and self.rules.listed_in)
         return [files for part in parts if (files := getattr(part, "files", None))]

@@ -12,6 +12,7 @@ from aletheia.providers.desired import Desired
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.document import Document
 from aletheia.resources.resource import Resource
+from aletheia.resources.titles import names_in, title_of
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin, Record
 
@@ -42,10 +43,14 @@ def of_kind(kind: str, items: Iterable[N]) -> list[N]:
     return [item for item in items if item.kind == kind]
 
 
+def names(side: Named) -> list[str]:
+    """Those of the entries that a resource stands for."""
+    return names_in(side.name) if kinds.named(side.kind).shape == "shared" else [side.name]
+
+
 def titles(side: Named) -> list[str]:
     """Each `kind.name` that a resource answers to. Rules that share a block are one resource."""
-    parts = side.name.split(", ") if kinds.named(side.kind).shape == "shared" else []
-    return [f"{side.kind}.{name}" for name in (*parts, side.name)]
+    return [title_of(side.kind, name) for name in dict.fromkeys([*names(side), side.name])]
 
 
 @frozen

@@ -8,6 +8,7 @@ from attrs import Factory, astuple, evolve, frozen
 from aletheia.resources import TYPES
 from aletheia.resources.resource import Resource
 from aletheia.resources.scaffold import Scaffold
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import Field, Fields, Value, digest, exact_fingerprint, flatten, pick
 from aletheia.state import answers
 
@@ -40,6 +41,10 @@ class Record:
     disabled: bool = False
     #: For an adopted one, who declared it. `reconcile/gathering/authorship.py` has the values.
     origin: str = ""
+
+    @property
+    def title(self) -> str:
+        return title_of(self.kind, self.name)
 
     @property
     def resource(self) -> Resource:

@@ -10,6 +10,7 @@ from aletheia.cli import console, options, review
 from aletheia.providers.declarations import AgentTool, Effect, Event, Subject, Tool, Transport
 from aletheia.reconcile import AletheiaError
 from aletheia.reconcile.tasks import declaring, literals, new_hosts
+from aletheia.resources.titles import title_of
 from aletheia.state.fetched import addresses
 
 
@@ -146,7 +147,7 @@ def _declare(args: argparse.Namespace, kind: str, name: str, table: dict[str, An
     literals.refuse(options.scope_of(args), (kind, name), table, amendment)
     status = review.amend(amendment, args)
     console.warnings(
-        f"{kind}.{name}.{field} may hold a secret, and is in the declaration as it is. "
+        f"{title_of(kind, name, field)} may hold a secret, and is in the declaration as it is. "
         "To keep it out, put it in a variable and write '${NAME}' instead, in single quotes."
         for field in declaring.secret_fields(table)
         if not status

@@ -10,6 +10,7 @@ from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.reconcile import apply
 from aletheia.reconcile.reporting import printed
 from aletheia.reconcile.tasks import import_personal, importing
+from aletheia.resources.titles import title_of
 
 #: How many reasons are printed under a heading.
 _SHOWN = 15
@@ -76,7 +77,7 @@ def _remarks(heading: str, remarks: Sequence[LeftOut]) -> Iterator[Line]:
     yield paint("bold", heading)
     yield ""
     for (kind, reason), group in list(reasons.items())[:_SHOWN]:
-        titles = [".".join(filter(None, (r.kind, r.name, r.field))) for r in group if r.name]
+        titles = [title_of(r.kind, r.name, r.field) for r in group if r.name]
         files = listed([remark.file for remark in group], 2)
         if kinds.named(kind).source_key:  # the file's name says which it is
             titles = []
@@ -114,7 +115,7 @@ def _some(names: Sequence[str]) -> str:
 def _show_what_is_next(result: importing.Import, args: argparse.Namespace) -> None:
     command = result.plan.request.scope.command
     console.warnings(
-        f"{found.kind}.{found.name} in {found.file}: {found.status}; {found.detail}."
+        f"{found.title} in {found.file}: {found.status}; {found.detail}."
         for found in result.drift[:_SHOWN]
     )
     if result.drift:

@@ -9,6 +9,7 @@ from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import printed
 from aletheia.reconcile.tasks import explaining, listing
 from aletheia.reconcile.tasks.explaining import Provenance
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import Table
 
 _COLOURS = {"off": "dim", "ok": "green", "unmanaged": "cyan", "-": "dim"}
@@ -34,7 +35,7 @@ class _Row:
 
     @property
     def title(self) -> str:
-        title = f"{self.kind}.{self.name}" if self.name else self.kind
+        title = title_of(self.kind, self.name)
         return f"{title} (personal)" if self.personal else title
 
     def to_json(self) -> Table:

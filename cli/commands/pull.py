@@ -7,6 +7,7 @@ from aletheia import reconcile
 from aletheia.cli import console, options, review
 from aletheia.reconcile import Pull
 from aletheia.reconcile.reporting import printed
+from aletheia.resources.titles import title_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,11 +54,13 @@ def run(args: argparse.Namespace) -> int:
 def _lines(pull: Pull, *, quiet: bool) -> Iterator[console.Line]:
     if pull.pulled and not quiet:
         yield from (console.paint("bold", "To keep:"), "")
-        yield from (f"  {one.kind}.{one.name}, as it is in {one.file}" for one in pull.pulled)
+        yield from (
+            f"  {title_of(one.kind, one.name)}, as it is in {one.file}" for one in pull.pulled
+        )
         yield ""
     if pull.left:
         yield from (console.paint("bold", "Not pulled, and left as it is:"), "")
         for one in pull.left:
-            title = ".".join(filter(None, (one.kind, one.name, one.field)))
+            title = title_of(one.kind, one.name, one.field)
             yield f"  {title} in {one.file}: {one.reason}."
         yield ""

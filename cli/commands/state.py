@@ -36,7 +36,7 @@ def _list(args: argparse.Namespace) -> int:
     elif found:
         rows = [
             (
-                f"{r.kind}.{r.name}",
+                r.title,
                 r.file,
                 ", ".join(r.hosts),
                 "adopted" if r.adopted else "created",

@@ -73,7 +73,7 @@ def _annotations(scope: Scope, outcome: Verification | AletheiaError) -> Iterato
     yield from (annotation("warning", [text]) for text in warnings)
     for found in outcome.resources:
         if found.status != "ok":
-            message = f"{found.kind}.{found.name}: {found.status}; {found.detail}"
+            message = f"{found.title}: {found.status}; {found.detail}"
             yield annotation("error", [message], scope.path(found.file), found.line)
 
 
@@ -90,7 +90,7 @@ def show(report: Verification, args: argparse.Namespace, *, brief: bool = False)
 
 
 def _rows(findings: list[reconcile.Finding]) -> Iterator[Line]:
-    names = [f"{finding.kind}.{finding.name}" for finding in findings]
+    names = [finding.title for finding in findings]
     width = min(max(map(len, names), default=0), 40)
     for finding, name in zip(findings, names, strict=True):
         status = paint("green" if finding.status == "ok" else "red", f"{finding.status:<10}")
@@ -106,8 +106,7 @@ def _summary(report: Verification) -> Line:
     totals = Counter(finding.status for finding in report.resources if finding.status != "ok")
     found = ", ".join(f"{number} {status}" for status, number in totals.items())
     remedy = "Run `aletheia plan` to see what would fix this."
-    edits = (f for f in report.resources if not f.detail.startswith("not as declared"))
-    if any(found.status == "drift" or "outside Aletheia" in found.detail for found in edits):
+    if any(finding.drifted for finding in report.resources):
         remedy += " `aletheia apply` undoes an edit, and `aletheia pull` keeps it."
     if "unreadable" in totals or list(totals) == ["undeclared"]:
         remedy = (

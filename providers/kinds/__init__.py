@@ -58,8 +58,8 @@ def places(provider: Provider, *, fallbacks: bool = True) -> dict[str, dict[str,
         found[kind.name] = {}
         for level in LEVELS:
             templates = kind.files(provider, level)
-            if fallbacks and not templates:
-                templates = kind.fallback_files(provider, level)
+            if fallbacks and not templates and kind.name in provider.stand_ins:
+                templates = named(provider.stand_ins[kind.name]).files(provider, level)
             if templates:
                 found[kind.name][level] = templates
     return found

@@ -108,10 +108,6 @@ class Kind(Generic[E]):
         files = self.config_file(provider)
         return files.at(level) if files else ()
 
-    def fallback_files(self, provider: Provider, level: str) -> tuple[str, ...]:
-        """Where the host gets something that does the job, in a scope that has no `files`."""
-        return ()
-
     def config_file(self, provider: Provider) -> Files | None:
         """The one file in which the host keeps all entries of this kind, if there is one."""
         files: Files | None = getattr(getattr(provider, self.name, None), "files", None)

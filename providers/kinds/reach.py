@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from aletheia.providers.desired import DesiredState
+from aletheia.resources.titles import joined_name, title_of
 
 
 def repeated(
     desired_state: DesiredState, kind: str, names: Sequence[str], host: str, where: str
 ) -> None:
-    warning = f"{kind}.{', '.join(names)} reaches {host} more than once: in {where}."
+    listed = title_of(kind, joined_name(names))
+    warning = f"{listed} reaches {host} more than once: in {where}."
     for name in names:
         desired_state.differs(
             kind, name, host, f"gets it more than once: in {where}", warning=warning
@@ -26,5 +28,5 @@ def unwanted(
 
 def not_for(kind: str, names: Sequence[str], host: str, where: str) -> str:
     verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
-    listed = f"{kind}.{', '.join(names)}"
+    listed = title_of(kind, joined_name(names))
     return f"{listed} {verb} not for {host}, which reads {pronoun} in {where} anyway."

@@ -12,6 +12,7 @@ from aletheia.providers.scope_facts import is_anchored
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import KeyPath, Table
 
 Place = tuple[str, int]
@@ -65,7 +66,7 @@ class SourceFolder:
         if first == place:
             self._data.setdefault(kind, {})[name] = table
         else:
-            self.leave(place[0], f"{first[0]} is {kind}.{name} already")
+            self.leave(place[0], f"{first[0]} is {title_of(kind, name)} already")
 
     def unused(self, kind: str, name: str) -> str:
 

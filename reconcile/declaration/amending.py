@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit
 from aletheia.resources.errors import AletheiaError, suggest
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import ABSENT, Field, Table, Value, lookup, same
 
 _TEMPLATE = """\
@@ -78,7 +79,9 @@ def all_added(document: Document, kind: str, tables: Mapping[str, Table]) -> Doc
         elif not same(present, table):
             remedy = "Choose another name, or remove that one first."
             line = document.line((kind, name))
-            raise AletheiaError("exists", f"{kind}.{name} is declared already", remedy, line=line)
+            raise AletheiaError(
+                "exists", f"{title_of(kind, name)} is declared already", remedy, line=line
+            )
     return document.edited(edits)
 
 
@@ -86,5 +89,5 @@ def removed(document: Document, kind: str, name: str) -> Document:
     names = document.data.get(kind, {})
     if name not in names:
         remedy = suggest(name, names) if names else f"Nothing is declared under `{kind}`."
-        raise AletheiaError("not-found", f"{kind}.{name} is not declared", remedy)
+        raise AletheiaError("not-found", f"{title_of(kind, name)} is not declared", remedy)
     return put(document, (kind, name), ABSENT)

@@ -23,6 +23,7 @@ from aletheia.reconcile.request import Amendment, Pinning
 from aletheia.reconcile.scope import Scope, is_there
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, suggest
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import Field, KeyPath, Table, flatten
 from aletheia.state.reader import Reader
 from aletheia.state.records import Pin
@@ -292,7 +293,8 @@ class LoadedDeclaration:
             is_own = not (entry.origin and entry.origin.layer("hosts").source)
             if is_own:
                 for host in set(entry.hosts or ()) - desired_state.providers.keys():
-                    note = f"{kind}.{name} names {host}, which is not in the top-level `hosts`."
+                    title = title_of(kind, name)
+                    note = f"{title} names {host}, which is not in the top-level `hosts`."
                     desired_state.warn(host, note)
         if self.lacks_hosts:
             command = self._scope.command("add host ID")
@@ -347,4 +349,6 @@ class LoadedDeclaration:
             if (kind, name) in rendered and source.real in written:
                 cause = f"{source.name} is both a source and a file that Aletheia writes to"
                 key = kind, name, kinds.named(kind).source_key
-                raise EntryError(key, "invalid", cause, f"Give {kind}.{name} a file of its own.")
+                raise EntryError(
+                    key, "invalid", cause, f"Give {title_of(kind, name)} a file of its own."
+                )

@@ -20,6 +20,7 @@ from aletheia.reconcile.request import Pinning
 from aletheia.reconcile.scope import PERSONAL, Scope
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, suggest
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import Field, Table, dotted
 from aletheia.state.reader import Reader
 
@@ -195,7 +196,7 @@ class PersonalDeclaration(LoadedDeclaration):
                 desired_state.add(desired)
             if not switches and personal.takes(self.team.provider(host), kind):
                 how = "keeps the entry on, since it has no switch for one person"
-                warning = f"{'.'.join(filter(None, (kind, name)))} differs in {host}: it {how}."
+                warning = f"{title_of(kind, name)} differs in {host}: it {how}."
                 desired_state.differs(kind, name, host, how, warning=warning)
 
 

@@ -23,9 +23,10 @@ from aletheia.providers.desired import Desired
 from aletheia.providers.kinds import wiring
 from aletheia.providers.kinds.wiring import is_wiring
 from aletheia.reconcile.declaration.loading import LoadedDeclaration
-from aletheia.reconcile.request import Request, titles
+from aletheia.reconcile.request import Request
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.titles import names_in
 from aletheia.resources.values import ABSENT, Field, Table, digest, lookup
 from aletheia.state.reader import Reader
 from aletheia.state.records import NOBODY, OWN, Record, State
@@ -134,7 +135,7 @@ class Authorship:
         if is_wiring(record.kind, record.name):
             return wiring.ENTRY[0] in self._written
         if kind.shape == "shared":
-            return any(tuple(title.split(".", 1)) in self._written_keys for title in titles(record))
+            return any((record.kind, name) in self._written_keys for name in names_in(record.name))
         if key in self._written_keys:
             # Two declarations may well both have a list called `deny`, or settings for one host.
             is_whole = kind.has_named_entries and kind.shape != "set"

@@ -315,7 +315,7 @@ class Inventory:
             if moved := moves.destination(self.workspace, movers, path, record):
                 managed = self._managed(moved)
                 self.warnings.append(
-                    f"{record.kind}.{record.name} has moved from {recorded_in.label} "
+                    f"{record.title} has moved from {recorded_in.label} "
                     f"to {managed.label}, and is followed there."
                 )
             managed.records[record.resource] = record

@@ -16,6 +16,7 @@ from aletheia.reconcile.request import Selection
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
+from aletheia.resources.titles import names_in
 from aletheia.state import codec
 from aletheia.state.reader import Reader, Snapshot
 from aletheia.state.records import NOBODY, Record, State
@@ -179,7 +180,7 @@ class Written:
         entries = kind.entries(declared)
         return all(
             name in entries and any(map(entries[name].is_for, record.hosts))
-            for name in record.name.split(", ")
+            for name in names_in(record.name)
         )
 
     def _scaffolds(self, after: State, files: set[str], ignored: set[str]) -> Iterator[Scaffold]:

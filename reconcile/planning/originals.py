@@ -130,7 +130,7 @@ def warnings(inventory: Inventory, managed: ManagedFile, steps: Sequence[Step]) 
         record = step.recorded
         if record is None:
             continue
-        title = f"{record.kind}.{record.name}"
+        title = record.title
         if record.disabled and step.action == "create" and step.put_back is ABSENT:
             yield (
                 f"{title} was disabled on another machine or in another folder, so it comes back "

@@ -14,6 +14,7 @@ from aletheia.resources.entry import KeyedValue
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.hook import Handler
 from aletheia.resources.member import Member
+from aletheia.resources.titles import joined_name, title_of
 from aletheia.resources.values import (
     ABSENT,
     Field,
@@ -64,7 +65,7 @@ class Change:
 
     @property
     def title(self) -> str:
-        return f"{self.kind}.{self.name}" if self.name else self.kind
+        return title_of(self.kind, self.name)
 
     def to_json(self) -> Table:
         from aletheia.reconcile.reporting import printed
@@ -76,7 +77,7 @@ def describe(managed: ManagedFile, step: Step, action: Action) -> Change:
     subject = step.subject
     conflict = None
     if step.obstacle:
-        conflict = obstructed(f"{subject.kind}.{subject.name}", step.obstacle)
+        conflict = obstructed(subject.title, step.obstacle)
         conflict.at(managed.label, line_of(managed, step))
     fields = {"create": _created, "update": _updated, "delete": _deleted}.get(action)
     shown = tuple(_with_lines(managed, step, field) for field in fields(step)) if fields else ()
@@ -91,7 +92,7 @@ def _changed_rules(managed: ManagedFile, step: Step) -> str:
         return ""
     from aletheia.reconcile.reporting import passages
 
-    return ", ".join(dict.fromkeys(found.name for found in passages.findings(managed, step)))
+    return joined_name(dict.fromkeys(found.name for found in passages.findings(managed, step)))
 
 
 def _with_lines(managed: ManagedFile, step: Step, field: FieldChange) -> FieldChange:

@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import Table
 
 Status: TypeAlias = Literal["ok", "drift", "stale", "missing", "orphan", "unreadable", "undeclared"]
@@ -23,6 +24,12 @@ class Finding:
     detail: str = ""
     #: For a rule that shares a block with others, its changed lines, masked and marked + or -.
     lines: tuple[str, ...] = ()
+    #: Someone edited or removed it since the last apply, so `pull` could keep that.
+    drifted: bool = False
+
+    @property
+    def title(self) -> str:
+        return title_of(self.kind, self.name)
 
     def to_json(self) -> Table:
         from aletheia.reconcile.reporting import printed

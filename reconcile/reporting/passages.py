@@ -13,6 +13,7 @@ from aletheia.reconcile.reporting import line_changes, shown_values
 from aletheia.reconcile.reporting.findings import Finding, Status
 from aletheia.resources import masking
 from aletheia.resources.formats.markdown_format import BEGIN, as_body
+from aletheia.resources.titles import joined_name, names_in
 
 #: The owner of the lines of the rules that are no longer declared.
 _GONE: Final = -1
@@ -47,8 +48,8 @@ class _Block:
         assert step.desired is not None
         assert step.recorded is not None
         self._managed, self._step = managed, step
-        self._names = step.desired.name.split(", ")
-        self._recorded = set(step.recorded.name.split(", "))
+        self._names = names_in(step.desired.name)
+        self._recorded = set(names_in(step.recorded.name))
         self._gone = sorted(self._recorded.difference(self._names))
         self._declared = [(name, _filled(as_body(text))) for name, text in step.desired.passages]
         observed, _ = shown_values.texts(managed, step) or ("", "")
@@ -68,7 +69,7 @@ class _Block:
                 name = own or self._pointed_to()
                 status, why = self._verdict(name, wanted, present[owner])
                 yield self._finding(name, status, why, starts[owner], present[owner], wanted)
-        if name := ", ".join(self._gone):
+        if name := joined_name(self._gone):
             start, left = starts.get(_GONE, 0), present.get(_GONE, [])
             yield self._finding(name, "orphan", "no longer declared", start, left, [])
 
@@ -104,10 +105,10 @@ class _Block:
         """A line that only points to a rule does not say to which. A new one is likeliest."""
         copied = {name for name, _ in self._declared}
         others = [name for name in self._names if name not in copied]
-        return ", ".join([n for n in others if n not in self._recorded] or others or self._names)
+        return joined_name([n for n in others if n not in self._recorded] or others or self._names)
 
     def _verdict(self, name: str, wanted: list[str], present: list[str]) -> tuple[Status, str]:
-        if name.partition(", ")[0] not in self._recorded:
+        if names_in(name)[0] not in self._recorded:
             return "missing", "not applied yet"
         if not self._step.drifted:
             return "drift", "not as declared: text"
@@ -121,7 +122,9 @@ class _Block:
         subject = self._step.subject
         lines = tuple(line_changes.changed("\n".join(before), "\n".join(after)))
         place = self._managed.label, self._line(start)
-        return Finding(status, subject.kind, name, subject.hosts, *place, why, lines)
+        is_applied = status != "orphan" and names_in(name)[0] in self._recorded
+        drifted = is_applied and self._step.drifted
+        return Finding(status, subject.kind, name, subject.hosts, *place, why, lines, drifted)
 
     def _line(self, position: int) -> int:
         """The line in the file of an observed line, or of the last one if it is past the end."""

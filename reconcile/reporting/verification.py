@@ -15,6 +15,7 @@ from aletheia.reconcile.reporting import ignored, tolerance
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import Request
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.titles import joined_name, names_in
 from aletheia.resources.values import Table
 
 
@@ -144,8 +145,8 @@ def _by_rule(managed: ManagedFile, step: Step) -> list[Finding]:
     from aletheia.reconcile.reporting import passages
 
     found, block = passages.findings(managed, step), step.desired
-    blamed = {name for finding in found for name in finding.name.split(", ")}
-    others = ", ".join(name for name in block.name.split(", ") if name not in blamed)
+    blamed = {name for finding in found for name in names_in(finding.name)}
+    others = joined_name(name for name in names_in(block.name) if name not in blamed)
     rest = Finding("ok", block.kind, others, block.hosts, managed.label)
     return [*found, rest] if found and others else found
 
@@ -166,6 +167,7 @@ def _finding(inventory: Inventory, managed: ManagedFile, step: Step) -> Finding:
             *about,
             line,
             "removed outside Aletheia" if step.drifted else "not applied yet",
+            drifted=step.drifted,
         )
     if step.obstacle == "edited-hook":
         return Finding(
@@ -173,6 +175,8 @@ def _finding(inventory: Inventory, managed: ManagedFile, step: Step) -> Finding:
             *about,
             line,
             "the declared hook is gone; the new hook here may be an edited copy of it",
+            drifted=True,
         )
     why = "edited outside Aletheia" if step.drifted else "not as declared"
-    return Finding("drift", *about, line, f"{why}: {', '.join(changed_fields(step)) or 'matcher'}")
+    fields = ", ".join(changed_fields(step)) or "matcher"
+    return Finding("drift", *about, line, f"{why}: {fields}", drifted=step.drifted)

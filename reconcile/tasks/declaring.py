@@ -16,6 +16,7 @@ from aletheia.reconcile.tasks import detection
 from aletheia.resources import masking
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, suggest
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import Field, Table, dotted, flatten, lookup
 from aletheia.state.reader import Reader
 
@@ -118,7 +119,7 @@ def withheld(scope: Scope, hosts: Sequence[str]) -> list[str]:
     """The entries whose own `hosts` leaves out all of these."""
     loaded = loading.optional(scope, Reader())
     entries = loaded.declaration.entries() if loaded else {}
-    return [".".join(k) for k, e in entries.items() if e.enabled and not any(map(e.is_for, hosts))]
+    return [title_of(*k) for k, e in entries.items() if e.enabled and not any(map(e.is_for, hosts))]
 
 
 def refuse_elsewhere(scope: Scope, kind: str, names: Sequence[str]) -> None:
@@ -132,7 +133,7 @@ def refuse_elsewhere(scope: Scope, kind: str, names: Sequence[str]) -> None:
     if own is None:  # the removal itself says what is wrong with it
         return
     for name in names:
-        title, origin = f"{kind}.{name}", own.origins.get((kind, name))
+        title, origin = title_of(kind, name), own.origins.get((kind, name))
         switch = f"To switch it off, set `enabled = false` in a table [{title}] of your own."
         is_written = name in own.document.data.get(kind, ())
         is_teams = isinstance(own, PersonalDeclaration) and own.team.has(kind, name)

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Declaration, Hook, Server
-from aletheia.providers.differences import Difference
+from aletheia.providers.differences import Difference, InSubfolder
 from aletheia.providers.kinds import runtime
 from aletheia.providers.kinds.hooks import paths as hook_paths
 from aletheia.providers.kinds.mcp import paths
@@ -81,16 +81,16 @@ def examine(scope: Scope, *, probe: bool = False) -> Iterator[Check]:
 
 def _of_subfolders(differences: Iterable[Difference]) -> Iterator[Check]:
     """A host that reads no entry in a subfolder is no fault. One that misses its paths is."""
-    unread = paths.ROOT_ONLY, hook_paths.ROOT_ONLY
-    hosts: dict[tuple[str, str], list[str]] = {}
+    hosts: dict[tuple[str, InSubfolder], list[str]] = {}
     for difference in differences:
-        if difference.detail.startswith((paths.ADRIFT, hook_paths.ADRIFT, *unread)):
-            hosts.setdefault((difference.title, difference.detail), []).append(difference.host)
-    titles: dict[tuple[str, str], list[str]] = {}
-    for (title, detail), names in hosts.items():
-        titles.setdefault((", ".join(names), detail), []).append(title)
-    for (listed, detail), alike in titles.items():
-        yield Check(f"subfolder {', '.join(alike)}", detail in unread, f"in {listed}: it {detail}")
+        if how := difference.in_subfolder:
+            hosts.setdefault((difference.title, how), []).append(difference.host)
+    titles: dict[tuple[str, InSubfolder], list[str]] = {}
+    for (title, how), names in hosts.items():
+        titles.setdefault((", ".join(names), how), []).append(title)
+    for (listed, how), alike in titles.items():
+        detail = f"in {listed}: it {how.detail}"
+        yield Check(f"subfolder {', '.join(alike)}", not how.is_broken, detail)
 
 
 def _of_host(provider: Provider, findings: list[Finding]) -> Iterator[Check]:

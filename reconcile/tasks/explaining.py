@@ -21,6 +21,7 @@ from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import Request, Selection, titles
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError, suggest
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import dotted
 
 
@@ -90,7 +91,7 @@ class Explanation:
 
     @property
     def title(self) -> str:
-        return f"{self.kind}.{self.name}" if self.name else self.kind
+        return title_of(self.kind, self.name)
 
 
 def explain(
@@ -173,9 +174,9 @@ class _Explainer:
         served = {pair for d in own_resources for pair in product(d.entries, d.hosts)}
         for managed in inventory.selected():
             for desired in managed.desired.values():
-                whole = found.get((f"{desired.kind}.{desired.name}", managed.label), {})
+                whole = found.get((desired.title, managed.label), {})
                 for entry in desired.entries:
-                    own = found.get((".".join(entry), managed.label), whole)
+                    own = found.get((title_of(*entry), managed.label), whole)
                     for host in (host for host in desired.hosts if (entry, host) in served):
                         self._findings.setdefault((entry, host), []).extend(own)
         self._differences: dict[EntryKey, list[Difference]] = {}

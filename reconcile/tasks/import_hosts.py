@@ -15,6 +15,7 @@ from aletheia.reconcile.declaration import amending, composing
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import titles
 from aletheia.resources.document import Document
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import ABSENT, Table, digest, lookup
 
 #: For each entry its `hosts`, or None for all of them.
@@ -98,7 +99,7 @@ def as_applied(
                 earlier.setdefault(key, set()).update(titles(record))
     wider: Reach = {}
     for key in draft.tables:
-        hosts, names = reach[key], earlier.get(key, {".".join(key)})
+        hosts, names = reach[key], earlier.get(key, {title_of(*key)})
         if hosts is not None and not draft.is_tied(key):
             # Of several earlier entries, none may reach a host that it was not for.
             both = set.intersection(*(applied.get(name, set()) for name in names)).union(hosts)

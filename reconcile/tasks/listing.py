@@ -21,6 +21,7 @@ from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.tasks import detection
 from aletheia.reconcile.tasks.explaining import Provenance, switched_off
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.titles import names_in
 from aletheia.state.reader import Reader
 
 
@@ -129,7 +130,7 @@ def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:
         for d in inventory.desired
     }
     for finding in (f for f in verification.of(inventory).resources if f.kind != EXCLUDE):
-        named = [(finding.kind, name) for name in finding.name.split(", ")]
+        named = [(finding.kind, name) for name in names_in(finding.name)]
         for key in (*named, *guests.get((finding.kind, finding.name, finding.hosts), ())):
             row = rows.setdefault(key, {})
             is_off = finding.status == "ok" and key in disabled

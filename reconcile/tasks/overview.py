@@ -20,6 +20,7 @@ from aletheia.reconcile.tasks.problems import Problem
 from aletheia.reconcile.writing.draft import PlanDraft
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.titles import title_of
 
 WORDS: Final = (*problems.STATUSES, "differs", "skipped", "unmanaged", "same")
 
@@ -39,7 +40,7 @@ class Row:
 
     @property
     def title(self) -> str:
-        return ".".join(filter(None, (self.kind, self.name)))
+        return title_of(self.kind, self.name)
 
     def word(self, host: str) -> str:
         """How it stands in a host. It is empty if the host has nothing to do with it."""

@@ -14,8 +14,10 @@ from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.reporting.changes import Change, FieldChange, describe
 from aletheia.reconcile.reporting.findings import Finding
+from aletheia.reconcile.request import names
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
+from aletheia.resources.titles import joined_name, title_of
 
 #: The gravest first.
 STATUSES: Final = (
@@ -87,13 +89,12 @@ def _entries(
     kind = side.kind
     if entries := sources.get((kind, side.name, side.file)):
         return entries
-    names = side.name.split(", ") if kinds.named(kind).shape == "shared" else [side.name]
     # What is left of `[memory]` has only its name to tell whose it was.
-    return tuple(wiring.ENTRY if is_wiring(kind, name) else (kind, name) for name in names)
+    return tuple(wiring.ENTRY if is_wiring(kind, name) else (kind, name) for name in names(side))
 
 
 def _title(entries: Sequence[EntryKey]) -> str:
-    first = ".".join(filter(None, entries[0]))
+    first = title_of(*entries[0])
     return f"{first} and {len(entries) - 1} more" if entries[1:] else first
 
 
@@ -117,7 +118,7 @@ def _of_finding(finding: Finding, entries: tuple[EntryKey, ...], own: list[Chang
         return Problem("unreadable", finding.file, entries, [symptom])
     if finding.status == "ok":
         return Problem("awaiting approval", _title(entries), entries, [symptom])
-    part = finding.name if ", ".join(name for _, name in entries) != finding.name else ""
+    part = finding.name if joined_name(name for _, name in entries) != finding.name else ""
     return Problem(finding.status, _title(entries), entries, [evolve(symptom, part=part)])
 
 

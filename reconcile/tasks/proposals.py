@@ -13,13 +13,14 @@ from aletheia.resources import masking
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, Lines
 from aletheia.resources.revising import revised
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import ABSENT, Value, digest, dotted, lookup, same
 from aletheia.state.reader import Reader
 from aletheia.state.write import Write
 
 
 def title(entry: EntryKey) -> str:
-    return ".".join(filter(None, entry))
+    return title_of(*entry)
 
 
 def check_agreement(

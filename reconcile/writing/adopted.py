@@ -68,7 +68,7 @@ def _address_after(step: Step) -> Resource:
 
 
 def _refusal(record: Record) -> AletheiaError:
-    title = f"{record.kind}.{record.name}"
+    title = record.title
     return AletheiaError(
         "unsafe-outcome",
         f"{title} was there before Aletheia, and would be deleted although you did not remove it",

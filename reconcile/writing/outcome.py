@@ -32,7 +32,7 @@ def unsettled(inventory: Inventory, work: Work, ahead: Reader) -> AletheiaError 
         with managed.blamed():
             for step in Planner(later, managed).steps():
                 if step.action:
-                    title = f"{step.subject.kind}.{step.subject.name}"
+                    title = step.subject.title
                     return _refusal(f"{title} would not end up as it is declared").at(managed.label)
     return None
 

@@ -13,7 +13,7 @@ from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.steps import Step
 from aletheia.reconcile.reporting.changes import Change
 from aletheia.reconcile.request import Request
-from aletheia.reconcile.writing import remarks
+from aletheia.reconcile.writing.remarks import NextSteps
 from aletheia.resources.errors import AletheiaError, Lines
 from aletheia.resources.values import Table
 from aletheia.state.inputs import Inputs
@@ -58,8 +58,7 @@ class Plan:
     request: Request
     changes: tuple[Change, ...]
     warnings: tuple[str, ...]
-    #: What the user has to do once it is applied.
-    next_steps: tuple[str, ...]
+    to_do: NextSteps
     work: Work = field(repr=False)
     #: The changes of `aletheia.toml` itself.
     amendments: tuple[Change, ...] = ()
@@ -77,6 +76,11 @@ class Plan:
     @property
     def changed(self) -> bool:
         return bool(self.changes or self.amendments)
+
+    @property
+    def next_steps(self) -> tuple[str, ...]:
+        """What the user has to do once it is applied."""
+        return self.to_do.sentences()
 
     @property
     def has_no_host(self) -> bool:
@@ -111,7 +115,7 @@ class Plan:
             changes=self.changes + other.changes,
             amendments=self.amendments + other.amendments,
             warnings=tuple(dict.fromkeys(self.warnings + other.warnings)),
-            next_steps=remarks.joined(self.next_steps + other.next_steps),
+            to_do=self.to_do + other.to_do,
             differences=self.differences + other.differences,
             affected=self.affected | other.affected,
             source_commands=self.source_commands + other.source_commands,

@@ -1,13 +1,34 @@
 """What a plan tells the user besides its changes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
 
 from aletheia.providers import kinds
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.planning.steps import Step
 from aletheia.reconcile.reporting.changes import Change
 
-_RESTART = "Restart to load the changes: "
+
+@frozen
+class NextSteps:
+    """What the user has to do once a plan is applied."""
+
+    #: A sentence for each host that asks before it uses what has changed.
+    approvals: tuple[str, ...] = ()
+    #: The titles of the hosts to restart.
+    restarts: tuple[str, ...] = ()
+
+    def __add__(self, other: "NextSteps") -> "NextSteps":
+        return NextSteps(
+            tuple(dict.fromkeys(self.approvals + other.approvals)),
+            tuple(dict.fromkeys(self.restarts + other.restarts)),
+        )
+
+    def sentences(self) -> tuple[str, ...]:
+        if not self.restarts:
+            return self.approvals
+        return (*self.approvals, f"Restart to load the changes: {', '.join(self.restarts)}.")
 
 
 def affected(inventory: Inventory, changing: Iterable[Step]) -> frozenset[str]:
@@ -18,7 +39,7 @@ def affected(inventory: Inventory, changing: Iterable[Step]) -> frozenset[str]:
     return frozenset(d.title for d in differences if d.entry in entries or d.entry not in reached)
 
 
-def next_steps(inventory: Inventory, changes: Sequence[Change]) -> tuple[str, ...]:
+def next_steps(inventory: Inventory, changes: Sequence[Change]) -> NextSteps:
     written = [c for c in changes if c.action in ("create", "update", "delete", "restore")]
     changed = {(c.kind, host) for c in written if c.action != "delete" for host in c.hosts}
     steps = [
@@ -28,16 +49,4 @@ def next_steps(inventory: Inventory, changes: Sequence[Change]) -> tuple[str, ..
         if (approval := kinds.named(kind).approval(inventory.workspace, provider))
     ]
     titles = [p.title for p in inventory.providers({h for c in written for h in c.hosts})]
-    return (*steps, *_restart(titles))
-
-
-def joined(steps: Iterable[str]) -> tuple[str, ...]:
-    """The next steps of several plans, with one line for all the restarts."""
-    steps = dict.fromkeys(steps)
-    lists = (step[len(_RESTART) : -1] for step in steps if step.startswith(_RESTART))
-    titles = dict.fromkeys(title for listed in lists for title in listed.split(", "))
-    return (*(step for step in steps if not step.startswith(_RESTART)), *_restart(titles))
-
-
-def _restart(titles: Collection[str]) -> list[str]:
-    return [f"{_RESTART}{', '.join(titles)}."] if titles else []
+    return NextSteps(tuple(steps), tuple(titles))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import Hook
 from aletheia.providers.dialects import Hooks
+from aletheia.providers.differences import InSubfolder
 from aletheia.providers.workspace import Workspace, path_from
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ PROJECT, HOME = "${dir:project}", "${dir:home}"
 #: The way up to the top of the repository or worktree. PowerShell reads this as a POSIX shell does.
 UP = "$(git rev-parse --show-cdup)"
 ADRIFT = "finds the script only from the project's root"
-ROOT_ONLY = "loads a project's hooks only when it is started in the project's root"
+ROOT_ONLY = InSubfolder("loads a project's hooks only when it is started in the project's root")
 
 _PIECE = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'|(?:\\.|[^"'\\])+|.""")
 _SCRIPT = re.compile(r"[\w.][\w./-]*\.(?:sh|bash|py|[mc]?[jt]s|ps1|rb|pl|php)")

@@ -32,8 +32,8 @@ def place(desired_state: DesiredState, provider: Provider, name: str, hook: Hook
         guests.append((guest.hooks, copy))
     native = translation.native(*muted(workspace, hook.command, translation.command, guests))
     resources = list(render.render(desired_state, provider, name, native))
-    for how in translation.differences:
-        desired_state.differs("hooks", name, provider.id, how)
+    for difference in translation.differences:
+        desired_state.differs("hooks", name, provider.id, difference)
     for secret in desired_state.secrets:
         if re.search(rf"\$\{{?{secret}\b", hook.command):
             how = f"takes ${{{secret}}} from its own variables, since only servers get secrets"

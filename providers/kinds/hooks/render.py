@@ -15,6 +15,7 @@ from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources import hook as resources
 from aletheia.resources.document import Document
+from aletheia.resources.titles import joined_name
 from aletheia.resources.values import Table, merged
 from aletheia.resources.whole_file import WholeFile
 
@@ -135,7 +136,7 @@ def fold_plugins(desired_state: DesiredState) -> None:
         # ASCII JSON is a JavaScript literal, whatever the commands hold.
         code = template.replace("HOOKS = {}", f"HOOKS = {json.dumps(table, indent=2)}", 1)
         kind = hooks[0].kind  # a permission's guard may be in it too, or alone
-        name = ", ".join(desired.name for desired in hooks if desired.kind == kind)
+        name = joined_name(desired.name for desired in hooks if desired.kind == kind)
         value = WholeFile.value(code.encode())
         whole = Desired(kind, name, (provider.id,), hooks[0].file, WholeFile(()), value)
         entries = tuple(dict.fromkeys(entry for hook in hooks for entry in hook.entries))

@@ -10,6 +10,7 @@ from aletheia.providers import command_lines, hosts
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
+from aletheia.providers.differences import InSubfolder
 from aletheia.providers.kinds.hooks import matchers, paths, render
 from aletheia.providers.kinds.hooks.matchers import MatchedTools
 from aletheia.providers.kinds.hooks.muting import unmuted
@@ -50,7 +51,7 @@ class Translation:
         self._flags: list[str] = []
         self.hook = hook
         #: Each completes "it ...".
-        self.differences: list[str] = []
+        self.differences: list[str | InSubfolder] = []
         self.is_adapted = hook.protocol not in (None, self._speaks) and "command" not in self._own
         event = self._own.get("event") or render.events(self._dialect, evolve(hook, tools=None))[0]
         if self.is_adapted and (lost := own_fields(hook.override.get(str(hook.protocol), {}))):
@@ -202,9 +203,8 @@ class Translation:
         if "command" in self._own:
             line = str(self._own["command"])
             if workspace.scope.has_root and dialect.root != "cwd" and paths.relative(line):
-                self.differences.append(
-                    f"{paths.ADRIFT}, until you remove `override.{self._provider.id}.command`"
-                )
+                remedy = f"until you remove `override.{self._provider.id}.command`"
+                self.differences.append(InSubfolder(f"{paths.ADRIFT}, {remedy}", is_broken=True))
             return line
         line = paths.for_host(workspace, dialect, self.hook)
         if line == self.hook.command and not line.lstrip('"').startswith("./"):
@@ -244,7 +244,7 @@ class Translation:
                 if isinstance(command := probe.command(handler), str):
                     yield unmuted(command)
 
-    def _of_host(self) -> Iterator[str]:
+    def _of_host(self) -> Iterator[str | InSubfolder]:
         dialect: Hooks = self._dialect
         if self.hook.event and self.hook.event in dialect.oddities and "event" not in self._own:
             yield dialect.oddities[self.hook.event]

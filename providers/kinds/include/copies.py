@@ -65,7 +65,7 @@ def _named(
     for spelled in found:
         path = posixpath.normpath("./" + re.sub(r"(?<=\w)\.+$", "", spelled.replace("\\", "/")))
         if is_run and path.partition("/")[0] == "..":
-            error = files.outside(source, f"a path in {desired.kind}.{desired.name}")
+            error = files.outside(source, f"a path in {desired.title}")
             raise EntryError(desired.entries[0], error.code, error.cause, error.remedy)
         # Prose may speak of a file, such as `.env`, that was never meant to be handed on.
         is_hidden = path == "." or (not is_run and "/." in f"/{path}")

@@ -13,6 +13,7 @@ from aletheia.providers import references
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.dialects import Mcp
+from aletheia.providers.differences import InSubfolder
 from aletheia.providers.kinds.mcp import shell
 from aletheia.providers.references import NamedFolder, Reference
 from aletheia.providers.scope_facts import is_anchored
@@ -21,7 +22,7 @@ from aletheia.resources.values import Table
 
 PROJECT, HOME = str(NamedFolder("project")), str(NamedFolder("home"))
 ADRIFT = "finds the server's relative paths only when it is started in the project's root"
-ROOT_ONLY = "loads a project's servers only when it is started in the project's root"
+ROOT_ONLY = InSubfolder("loads a project's servers only when it is started in the project's root")
 _DOTS = ("./", "../")
 _RUNS_ELSEWHERE = ("ssh", "docker", "podman", "kubectl", "wsl")
 _LOCAL_FLAGS = ("-v", "--volume", "--env-file", "-f", "--file", "-i", "-F", "--kubeconfig")
@@ -209,7 +210,7 @@ def words_of(mcp: Mcp, native: Table) -> list[object]:
 
 def limits(
     workspace: Workspace, mcp: Mcp, server: Server, override: Table, native: Table
-) -> Iterator[str]:
+) -> Iterator[str | InSubfolder]:
     """Where the paths in a host's entry still fall short. Each completes "it ..."."""
     words = [word for word in words_of(mcp, native) if isinstance(word, str)]
     is_wrapped, on_windows = shell.is_wrapped([*words]), workspace.machine.platform == "windows"
@@ -229,8 +230,9 @@ def limits(
         ):
             yield ROOT_ONLY
     elif mcp.starts_in == "anywhere" and is_loose and not is_wrapped:
-        yield ADRIFT + (
+        remedy = (
             "; remove its `override` of the command to mend that"
             if is_given(mcp, override)
             else f"; write {PROJECT}/ in place of ./ to mend that"
         )
+        yield InSubfolder(ADRIFT + remedy, is_broken=True)

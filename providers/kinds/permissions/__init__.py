@@ -38,9 +38,6 @@ class PermissionKind(Kind[Permission]):
         if not (any(meaning.clauses(entry)) or any(entry.override.values())):
             yield (), "names nothing", f"Give it one of {', '.join(meaning.SUBJECTS)}."
 
-    def fallback_files(self, provider: Provider, level: str) -> tuple[str, ...]:
-        return kinds.named("hooks").files(provider, level) if provider.permissions.guarded else ()
-
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Permission]) -> None:
         from aletheia.providers.kinds.permissions.render import HostPermissions
 

@@ -17,6 +17,7 @@ from aletheia.providers.kinds.prompts.loading import LoadedPrompt, Version
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.resources.formats import prompt_file
 from aletheia.resources.formats.prompt_file import PromptFile
+from aletheia.resources.titles import title_of
 from aletheia.resources.values import merged
 from aletheia.resources.whole_file import WholeFile
 
@@ -75,7 +76,9 @@ class Placer:
             for how in copy.differences:
                 state.differs(kind, name, host, how)
             for how in copy.widenings:
-                state.differs(kind, name, host, how, warning=f"{kind}.{name} in {host}: it {how}.")
+                state.differs(
+                    kind, name, host, how, warning=f"{title_of(kind, name)} in {host}: it {how}."
+                )
         for host, reader in self.hosts.items():
             read = (c.file for c in copies.values() if c.content and reader.place(c.file))
             if not entry.is_for(host) and (file := next(read, None)):

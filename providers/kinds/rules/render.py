@@ -22,6 +22,7 @@ from aletheia.providers.kinds.rules.sources import Sources
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import path_from
 from aletheia.resources.rules import ManagedBlock, RulesFile
+from aletheia.resources.titles import joined_name
 
 
 def render(desired_state: DesiredState, rules: Mapping[str, LoadedRule]) -> None:
@@ -156,11 +157,11 @@ def _add_file(
     )
     shared = desired_state.on_behalf_of(*(("rules", name) for name in names))
     hosts = tuple(sorted(chosen.needs[file]))
-    whole = Desired("rules", ", ".join(names), hosts, path, resource, value)
+    whole = Desired("rules", joined_name(names), hosts, path, resource, value)
     shared.add(evolve(whole, passages=tuple(passages)))
     for host in hosts:
         rule_text.check_length(shared, desired_state.providers[host], path, body)
-        _list_file(shared, desired_state.providers[host], ", ".join(names), path)
+        _list_file(shared, desired_state.providers[host], joined_name(names), path)
 
 
 def _list_file(desired_state: DesiredState, provider: Provider, name: str, path: Path) -> None:

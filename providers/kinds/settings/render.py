@@ -38,7 +38,7 @@ def resources(
 
 def _refuse_clash(host: str, path: Field, setting: Desired, other: Desired) -> None:
     """Refuse a setting that would stand inside another entry, or in the place that holds one."""
-    title, holder = f"{other.kind}.{other.name}", other.resource.holder
+    title, holder = other.title, other.resource.holder
     is_list = isinstance(other.resource, Member | Handler)
     if isinstance(other.resource, KeyedValue) and path[: len(holder) + 1] == other.resource.address:
         cause = f"`{dotted(path)}` is part of {title}"
