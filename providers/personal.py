@@ -57,8 +57,9 @@ def lacks(team: Provider, kind: str) -> str:
     if kind == "permissions" and (file := team.personal.permissions):
         return f"would read {file} only if the team's settings named that folder"
     reason = f"has no personal file for {'servers' if kind == 'mcp' else kind}"
-    borrows = kind == "hooks" and team.hooks and team.hooks.files.also
-    return reason + ", though it may run those in another host's" * bool(borrows)
+    if kind == "hooks" and team.hooks and team.hooks.files.also:
+        reason += ", though it may run those in another host's"
+    return reason
 
 
 def may_replace(kind: str) -> bool:
@@ -93,12 +94,13 @@ def _mcp(team: Provider, root: Path, repository: Path) -> Mcp | None:
 def _hooks(team: Provider) -> Hooks | None:
     if not (team.hooks and team.personal.hooks):
         return None
-    also = tuple(
-        other.personal.hooks
-        for other in map(hosts.built_in, hosts.IDS if team.hooks.files.also else ())
-        if other.hooks and other.personal.hooks
-        if set(other.hooks.files.project) & set(team.hooks.files.also)
-    )
+    also: tuple[str, ...] = ()
+    if borrowed := set(team.hooks.files.also):
+        also = tuple(
+            other.personal.hooks
+            for other in map(hosts.built_in, hosts.IDS)
+            if other.hooks and other.personal.hooks and borrowed & set(other.hooks.files.project)
+        )
     files = evolve(_files(team.personal.hooks, team.hooks.files), also=also)
     # The team's generated file has only what the team's hooks need.
     return evolve(team.hooks, files=files, runtime="aletheia.local.hooks")
@@ -123,7 +125,9 @@ def switched_off(workspace: Workspace, host: Provider, kind: str, name: str) -> 
     if kind != "mcp":
         return
     own = host.personal
-    for file in host.paths(workspace, [own.off_in] if own.off_in else []):
+    if not own.off_in:
+        return
+    for file in host.paths(workspace, [own.off_in]):
         if own.off_list:
             yield Desired("mcp", name, (host.id,), file, JsonMember.of(own.off_list, name), name)
         elif host.mcp:

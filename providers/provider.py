@@ -146,7 +146,8 @@ class Provider:
         found = []
         for path in self.in_scope(workspace, files.formerly):
             if "*" not in path.name:
-                found += [path] * (not self._is_personal(workspace, path))
+                if not self._is_personal(workspace, path):
+                    found.append(path)
             elif workspace.may_open(path.parent):
                 matches = workspace.disk.glob(path.parent, path.name)
                 found += sorted(file for file in matches if ".local." not in file.name)
@@ -177,9 +178,11 @@ class Provider:
     def file(self, workspace: Workspace, files: Files) -> Path | None:
         """The file that the host reads in this scope."""
         chosen = self.choose(workspace, files.of(workspace))
-        for folder in self.dirs if chosen else ():
+        if chosen is None:
+            return None
+        for folder in self.dirs:
             twins = _folders(workspace, folder) if "*" in folder else []
-            if chosen and len(twins) > 1 and chosen.parent in twins:
+            if len(twins) > 1 and chosen.parent in twins:
                 raise AletheiaError(
                     "ambiguous",
                     f"{self.title} may be reading {' or '.join(map(workspace.label, twins))}",

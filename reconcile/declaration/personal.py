@@ -79,13 +79,18 @@ class PersonalDeclaration(LoadedDeclaration):
     def _check(self, own: Layer) -> None:
         data, theirs = own.data, self.team.declaration
         memory, includes = data.get("memory"), data.get("include")
-        wrong: list[Field] = [("providers",)] * ("providers" in data)
-        wrong += [("memory", "team")] * bool(isinstance(memory, dict) and memory.get("team"))
+        wrong: list[Field] = []
+        if "providers" in data:
+            wrong.append(("providers",))
+        if isinstance(memory, dict) and memory.get("team"):
+            wrong.append(("memory", "team"))
         for path in wrong:
             cause = f"`{dotted(path)}` cannot be in {PERSONAL}"
             remedy = "Move it to the team's declaration."
             raise AletheiaError("invalid", cause, remedy).at(*own.place(path))
-        for name in theirs.include.keys() & (includes if isinstance(includes, dict) else {}):
+        if not isinstance(includes, dict):
+            return
+        for name in theirs.include.keys() & includes:
             cause = f"include.{name} is the team's"
             remedy = "Give yours another name, or switch off the team's entries one by one."
             raise AletheiaError("invalid", cause, remedy).at(*own.place(("include", name)))

@@ -251,7 +251,8 @@ class Inventory:
         own = self.rendering.desired_state
         if self._personal:
             self._personal.restrict(own)
-        self.warnings += [] if shown else own.warnings(request.hosts)
+        if not shown:
+            self.warnings += own.warnings(request.hosts)
         self.warnings += loaded.warnings
         self.losses += own.losses
         self.differences += (
@@ -259,7 +260,8 @@ class Inventory:
         )
         self._add_desired(own)
         for project, rules in synced.desired_states(request, loaded, self.state, self.ahead):
-            self.warnings += rules.warnings(request.hosts) if project == shown else []
+            if project == shown:
+                self.warnings += rules.warnings(request.hosts)
             self._add_desired(evolve(desired, project=project) for desired in rules)
 
     def _made_in(self, file: Path) -> set[Resource | KeyPath]:

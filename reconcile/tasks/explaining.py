@@ -192,7 +192,8 @@ class _Explainer:
             if (entry.is_for(host) if isinstance(entry, Entry) else host == name)
         }
         hosts |= {difference.host for difference in self._differences.get(key, ())}
-        hosts |= {host for other, host in self._findings if other == key} if is_off else set()
+        if is_off:
+            hosts |= {host for other, host in self._findings if other == key}
         origin = self._loaded.origins.get(tuple(filter(None, key)))
         providers = inventory.providers(filter(inventory.request.selection.has, hosts))
         provenance = Provenance.of(origin) if origin else Provenance()

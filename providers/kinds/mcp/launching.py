@@ -158,7 +158,8 @@ class _Arguments:
 
     def address(self, server: Server) -> list[str]:
         args = ["--url", self._unless_private(("url",), server.url)]
-        args += ["--transport", "sse"] * (server.transport == "sse")
+        if server.transport == "sse":
+            args += ["--transport", "sse"]
         for header, text in server.headers.items():
             args += ["--header", f"{header}={self._unless_private(('headers', header), text)}"]
         return args
@@ -198,7 +199,10 @@ class _Arguments:
 def _words(mcp: Mcp, native: Value) -> list[str] | None:
     """The launcher's arguments in a host's entry, or None if the entry is not the launcher."""
     words = native.get(mcp.args or mcp.command) if isinstance(native, dict) else None
-    words = words[mcp.args is None :] if isinstance(words, list) else []
+    if not isinstance(words, list):
+        return None
+    if mcp.args is None:  # the list starts with the command
+        words = words[1:]
     return list(map(str, words[4:])) if tuple(words[:4]) == _LAUNCHER else None
 
 

@@ -58,7 +58,8 @@ def _arranged(rows: Mapping[str, _Placed]) -> dict[Address, tuple[str, ...]]:
     for row in contested * len(STRICTNESS):  # a move can call for that of a looser rule
         here = positions[row.key]
         # Where each rival stands once the row is taken out.
-        rest = {r.key: positions[r.key] - (positions[r.key] > here) for r in rivals[row.key]}
+        now = {r.key: positions[r.key] for r in rivals[row.key]}
+        rest = {key: n - 1 if n > here else n for key, n in now.items()}
         first = max((rest[r.key] + 1 for r in rivals[row.key] if _wins(row, r)), default=0)
         last = min((rest[r.key] for r in rivals[row.key] if _wins(r, row)), default=len(order) - 1)
         if here > last or here < first <= last:

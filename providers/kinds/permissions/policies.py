@@ -112,9 +112,9 @@ class PolicyForm(Form):
             name, rule = claim.name, claim.rule
             if not (is_read or rule.file == self.file or self._is_listed(rule.file, listed)):
                 yield name, f"reads {self.workspace.label(rule.file)} only if policyPaths names it"
-            for other in (
-                () if claim.is_own else (r for r in self.near(rule.reach) if r.cancels(rule))
-            ):
+            if claim.is_own:
+                continue
+            for other in (r for r in self.near(rule.reach) if r.cancels(rule)):
                 yield name, f"lets a rule of higher priority in {other.file.name} win over it"
 
     def is_loaded(self) -> bool:
