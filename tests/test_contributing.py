@@ -107,6 +107,15 @@ def test_the_guides_field_is_applied_pulled_and_imported(box, package):
     }
 
 
+def test_a_remote_field_that_the_launcher_lacks_is_not_dropped_in_silence(box, package):
+    field = '    region: str = field(default="", metadata=_REMOTE)\n'
+    insert(package / "providers/declarations.py", field, before="    url: str = field(")
+    server = 'mcp.notes = { url = "https://notes.example/mcp", region = "eu" }'
+    box.declare("claude-desktop", server, user=True)
+    box.write("~/.config/Claude/claude_desktop_config.json", {})
+    assert "which has no `region`" in box.spawn("plan", "--global").text
+
+
 @pytest.fixture
 def extended(box, package):
     """A box whose spawned commands know the guide's kind."""
@@ -122,13 +131,16 @@ def extended(box, package):
     return box
 
 
-def test_the_guides_kind_is_applied_imported_removed_and_checked(extended):
+def test_the_guides_kind_is_applied_pulled_imported_removed_and_checked(extended):
     box = extended
     original = '{"snippets": {"mine": "Hello."}}\n'
     box.write(SNIPPETS, original)
     box.declare("cursor", shown("toml", "[snippets."))
     box.spawn("apply", "--yes")
     assert box.data(SNIPPETS)["snippets"]["thanks"] == "Thank you for the review."
+    box.write(SNIPPETS, box.read(SNIPPETS).replace("the review", "the patch"))
+    box.spawn("pull", "--yes")
+    assert box.data("aletheia.toml")["snippets"]["thanks"]["text"] == "Thank you for the patch."
     box.spawn("import", "--yes")
     assert box.data("aletheia.toml")["snippets"]["mine"]["text"] == "Hello."
     box.spawn("remove", "snippets", "thanks", "--yes")

@@ -10,7 +10,7 @@ from typing import Any
 from attrs import evolve
 
 from aletheia.providers import command_lines, references
-from aletheia.providers.declarations import Declaration, EntryKey, Secret, Server
+from aletheia.providers.declarations import EXCLUDES, Declaration, EntryKey, Secret, Server
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Mcp
 from aletheia.providers.kinds.mcp import repairs, shell
@@ -71,6 +71,7 @@ def launched(
     written = workspace.read(file, mcp.resource((*mcp.key, name)))
     if not (secrets or _lacks_something(workspace, mcp, server, written)):
         return server
+    _refuse_lost_fields(server)
     override = _override(mcp, server, server.override.get(host, {}))
     if server.url:
         how = "reaches the server through `aletheia run mcp`, which cannot sign in with OAuth"
@@ -89,6 +90,14 @@ def launched(
     return evolve(
         server, command=workspace.machine.python, args=tuple(args), env=line.env, **fields
     )
+
+
+def _refuse_lost_fields(server: Server) -> None:
+    """The host gets a local server, so a remote one keeps only what the launcher has a flag for."""
+    for key in EXCLUDES["command"]:
+        is_set = getattr(server, key) != getattr(Server(), key)
+        if is_set and key not in ("url", "headers", "transport"):
+            raise UnsupportedError(f"needs `aletheia run mcp` for it, which has no `{key}`")
 
 
 def _lacks_something(workspace: Workspace, mcp: Mcp, server: Server, written: Value) -> bool:
