@@ -51,12 +51,13 @@ def text_in(box, place):
 
 
 def agents(box):
-    """For the file of each of Claude Code's agents, the line that names it in Codex."""
-    folder, lines = box.path(".claude/agents"), {}
+    """For the file of each of Claude Code's agents, a pattern of its name in Codex's copy."""
+    folder, patterns = box.path(".claude/agents"), {}
     for file in sorted(folder.rglob("*.md")):
-        if found := re.match(r"---\n(?:.*\n)*?name: *[\"']?([\w-]+)", file.read_text()):
-            lines[file.relative_to(folder)] = f'name = "{found[1]}"'
-    return lines
+        if found := re.match(r"---\n(?:.*\n)*?name:(.*)", file.read_text()):
+            name = r"\W+".join(re.findall(r"\w+", found[1]))
+            patterns[file.relative_to(folder)] = rf'(?im)^name = "{name}\W*"'
+    return patterns
 
 
 def expected(box):
@@ -114,7 +115,7 @@ def compare(install, source, wanted, share):
             for tool, box in turns:
                 times[task, tool].append(timed(box, TOOLS[tool][verb]))
         in_codex = text_in(boxes["aletheia"], ".codex/agents")
-        edited = next(file for file, line in agents(source).items() if line in in_codex)
+        edited = next(file for file, name in agents(source).items() if re.search(name, in_codex))
         for tool, box in turns:
             file = f"{TOOLS[tool]['agents']}/{edited}"
             box.write(file, f"{box.read(file)}\n{EDIT}\n")
