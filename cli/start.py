@@ -68,7 +68,7 @@ def _run_or_repeat(argv: list[str]) -> None:
     try:
         main.run()
     except SystemExit as end:
-        if end.code or not view.repeatable:
+        if end.code:
             raise
     if entry:
         entry.keep(view)

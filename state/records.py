@@ -1,6 +1,7 @@
 """What Aletheia remembers: addresses and digests, and never a declared value."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Final
 
 from attrs import Factory, astuple, evolve, frozen
@@ -46,7 +47,7 @@ class Record:
     def title(self) -> str:
         return title_of(self.kind, self.name)
 
-    @property
+    @cached_property
     def resource(self) -> Resource:
         return TYPES[self.type](self.address)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -289,9 +289,10 @@ class Inventory:
         by_file: dict[str, list[Record]] = {}
         for record in self.state.records:
             by_file.setdefault(record.file, []).append(record)
+        is_in_source = cache(lambda f: not self.sources.isdisjoint((f, *f.parents)))
         for file, records in by_file.items():
             path = self.scope.path(file)
-            if self.sources and not self.sources.isdisjoint(self.reader.real(path).parents):
+            if self.sources and is_in_source(self.reader.real(path).parent):
                 continue  # a copy that has become a skill's source is the user's from now on
             if (
                 kinds.named(records[0].kind).generates_files
@@ -307,11 +308,17 @@ class Inventory:
             managed = self.managed_files.get(self.reader.real(self.scope.path(scaffold.file)))
             (managed.scaffolds if managed else self.loose_scaffolds).append(scaffold)
 
+    @cached_property
+    def _movers(self) -> list[Provider]:
+        """The recorded hosts that may load a resource from another file than it was put in."""
+        providers = self.providers({host for record in self.state.records for host in record.hosts})
+        return [p for p in providers if any(files.formerly for files in p.config_files())]
+
     def _follow(self, path: Path, records: list[Record]) -> None:
         """Give each record to the file that its resource is in now."""
         recorded_in = self._managed(path, records[0].project)
-        providers = self.providers({host for record in records for host in record.hosts})
-        movers = [p for p in providers if any(files.formerly for files in p.config_files())]
+        ids = {host for record in records for host in record.hosts}
+        movers = [provider for provider in self._movers if provider.id in ids]
         for record in records:
             managed = recorded_in
             if moved := moves.destination(self.workspace, movers, path, record):

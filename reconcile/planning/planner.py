@@ -103,9 +103,9 @@ class Planner:
         if is_inherited and not self._request.adopt:
             step = evolve(step, action="conflict", obstacle="other-install")
         selection = self._request.selection
-        places = {(self._managed.real, r) for r in (step.found, recorded and recorded.resource)}
+        places = ((self._managed.real, r) for r in (step.found, recorded and recorded.resource))
         is_allowed = selection.allows(step.action) or step.subject.kind in selection.always
-        if not is_allowed or (step.action and places & selection.spared):
+        if not is_allowed or (step.action and not selection.spared.isdisjoint(places)):
             if recorded and not is_inherited:
                 self.untouched.append(recorded)
             return None

@@ -25,7 +25,9 @@ def listed(labels: Collection[str]) -> str:
 
 
 def warnings(inventory: Inventory, written: Collection[str]) -> list[str]:
-    found = among(inventory, written)
+    # The state's write has to ask about every file. One question to git serves for both.
+    labels = [managed.label for managed in inventory.managed_files.values()] if written else []
+    found = among(inventory, labels).intersection(written)
     pronoun = "it" if len(found) == 1 else "them"
     note = (
         f"Git ignores {listed(found)}, so a clone gets {pronoun} only by running "

@@ -167,7 +167,7 @@ def _records(name: str, planner: Planner, step: Step) -> Iterator[Record]:
                 and _says(recorded, fields, desired)
             ):
                 fields = recorded.fields
-            yield Record(
+            record = Record(
                 name,
                 desired.kind,
                 desired.name,
@@ -179,6 +179,7 @@ def _records(name: str, planner: Planner, step: Step) -> Iterator[Record]:
                 planner.neighbours(desired),
                 desired.project,
             )
+            yield recorded if recorded == record else record  # the same object compares quickly
 
 
 def _says(record: Record, fields: dict[str, str], desired: Desired) -> bool:
