@@ -95,10 +95,8 @@ class Provider:
 
     def paths(self, workspace: Workspace, templates: Iterable[str]) -> list[Path]:
         """The paths that templates stand for. The user's stand for the same in every scope."""
-        key = self.dirs, tuple(templates)
-        if key not in workspace.expanded:
-            workspace.expanded[key] = self._expand(workspace, key[1])
-        return list(workspace.expanded[key])
+        named = tuple(templates)
+        return list(workspace.once((self.dirs, named), lambda: self._expand(workspace, named)))
 
     def _expand(self, workspace: Workspace, templates: Iterable[str]) -> list[Path]:
         found = []
@@ -120,10 +118,9 @@ class Provider:
 
     def in_scope(self, workspace: Workspace, templates: Iterable[str]) -> list[Path]:
         """As `paths`, but only those of the scope's own level."""
-        key = self.dirs, tuple(templates), workspace.scope.level
-        if key not in workspace.expanded:
-            workspace.expanded[key] = self._expand(workspace, at_level(key[2], key[1]))
-        return list(workspace.expanded[key])
+        named, level = tuple(templates), workspace.scope.level
+        key = self.dirs, named, level
+        return list(workspace.once(key, lambda: self._expand(workspace, at_level(level, named))))
 
     def choose(self, workspace: Workspace, templates: Sequence[str]) -> Path | None:
         """The first that exists; else the first marked `?` whose folder exists; else the last."""

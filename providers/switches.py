@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -51,7 +52,8 @@ def off(
     found: list[Off] = []
     for switch in (*provider.switches, *_of_servers(provider)):
         if kind in ("", switch.kind):
-            found += _read(workspace, provider, switch, home=home)
+            read = partial(_read, workspace, provider, switch, home=home)
+            found += workspace.once((provider.dirs, switch, home), read)
     return found
 
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 from attrs import evolve, field, frozen
 
@@ -16,6 +16,9 @@ from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, KeyPath, Table, Value
 
 __all__ = ["Disk", "Machine", "Platform", "Workspace"]
+
+
+T = TypeVar("T")
 
 
 class FileContent(Protocol):
@@ -88,8 +91,15 @@ class Workspace:
     confined: bool = False
     #: With this, `reading` takes a broken file for an empty one, and reports its error here.
     on_unreadable: Callable[[AletheiaError], None] | None = None
-    #: The paths that templates have come to, since every entry asks for the same few.
-    expanded: dict[object, list[Path]] = field(factory=dict, init=False, eq=False, repr=False)
+    #: What `once` has worked out.
+    known: dict[object, Any] = field(factory=dict, init=False, eq=False, repr=False)
+
+    def once(self, key: object, find: Callable[[], T]) -> T:
+        """What depends on the files alone, and is asked for by many entries."""
+        if key not in self.known:
+            self.known[key] = find()
+        found: T = self.known[key]
+        return found
 
     def has(self, path: Path) -> bool:
         return self.disk.exists(path) or self.expects(path)
@@ -136,12 +146,14 @@ class Workspace:
         return rules.sharing(paths) if rules else None
 
     def _ignore_rules(self) -> IgnoreRules | None:
-        if "git" not in self.expanded:
-            found = [Path(git)] if (git := self.which("git")) else []
-            # On Windows the current folder counts as part of PATH, and a clone could bring its own.
-            is_foreign = found and self.project and self.disk.stays_within(found[0], [self.project])
-            self.expanded["git"] = [] if is_foreign else found
-        return next((self.disk.ignores(str(git)) for git in self.expanded["git"]), None)
+        git = self.once("git", self._git)
+        return self.disk.ignores(git) if git else None
+
+    def _git(self) -> str | None:
+        git = self.which("git")
+        # On Windows the current folder counts as part of PATH, and a clone could bring its own.
+        is_foreign = git and self.project and self.disk.stays_within(Path(git), [self.project])
+        return None if is_foreign else git
 
     def may_open(self, path: Path) -> bool:
         return not (self.project and self.confined) or self.disk.stays_within(path, [self.project])

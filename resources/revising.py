@@ -33,15 +33,21 @@ def revised(document: Document, path: KeyPath, value: Value) -> Document:
 def _revised_list(
     document: Document, path: KeyPath, old: list[Value], new: list[Value]
 ) -> Document:
-    for hunk in reversed(list(merging.hunks(old, new))):
+    """Each edit parses the text again, so there is one for all changes of a sort."""
+    changed: dict[KeyPath, Value] = {}
+    dropped: list[Edit] = []
+    added: list[tuple[int, Value]] = []
+    for hunk in merging.hunks(old, new):
         for position, item in zip(range(hunk.start, hunk.end), hunk.items, strict=False):
-            document = revised(document, (*path, position), item)
-        document = document.edited(
-            [Edit("drop", (*path, n)) for n in range(hunk.start + len(hunk.items), hunk.end)]
-        )
-        for item in reversed(hunk.items[hunk.end - hunk.start :]):
-            last = len(lookup(document.data, path))
-            document = document.edited([Edit("append", path, item)])
-            if hunk.end < last:
-                document = member.moved(document, tuple(map(str, path)), {last: hunk.end})
-    return document
+            changed[*path, position] = item
+        dropped += (Edit("drop", (*path, n)) for n in range(hunk.start + len(hunk.items), hunk.end))
+        added += ((hunk.end - len(dropped), item) for item in hunk.items[hunk.end - hunk.start :])
+    plain = {place for place in changed if re.match('"(?!"")', document.spelling(place) or "")}
+    document = document.edited([Edit("put", p, item) for p, item in changed.items() if p in plain])
+    for place, item in changed.items():
+        if place not in plain:
+            document = revised(document, place, item)
+    document = document.edited(dropped).edited([Edit("append", path, item) for _, item in added])
+    kept = len(old) - len(dropped)
+    moves = {kept + n: before for n, (before, _) in enumerate(added) if before < kept}
+    return member.moved(document, path, moves) if moves else document

@@ -84,7 +84,7 @@ def discover_readable(
     """What a host has of a kind. `note` is told of each file that cannot be read."""
     lenient = evolve(workspace, on_unreadable=note)
     # The templates that have been expanded, and the folders that have been searched, hold.
-    lenient.expanded.update(workspace.expanded)
+    lenient.known.update(workspace.known)
     try:
         yield from kind.discover(lenient, provider)
     except AletheiaError as error:
@@ -92,4 +92,4 @@ def discover_readable(
     except OSError as error:
         cause = f"it cannot be read: {error.strerror}"
         note(AletheiaError("unreadable", cause, file=str(error.filename)))
-    workspace.expanded.update(lenient.expanded)
+    workspace.known.update(lenient.known)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from aletheia.resources.formats import front_matter
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, Field, Table, Value, digest, flatten, lookup, same
 
+#: An item's successor is looked for among this many. Edits leave a long list much in its order.
+_CANDIDATES = 20
 SECRET = "it may hold a secret"
 #: Several words, which YAML reads as text without quotes.
 _PLAIN = r"(?=.* )[^\W\d](?:[^:#\n]|:(?=\S))*(?<! )"
@@ -126,19 +129,22 @@ class PullDraft:
     def replace_all(self, key: Field, gone: Sequence[ListItem], come: Sequence[ListItem]) -> None:
         """The items that have left a list and those that have joined it. A pair is an edit."""
         # Several copies may stand for one item.
-        waiting = {(new.entry, digest(new.value)): new for new in come}
+        waiting: dict[EntryKey, dict[str, ListItem]] = {}
+        for item in come:
+            waiting.setdefault(item.entry, {})[digest(item.value)] = item
         successors: dict[object, Value] = {}
         for item in gone:
             entry, old = item.entry, item.value
             if (entry, digest(old)) not in successors:
-                alike = (new for new in waiting.values() if new.entry == entry)
+                alike = waiting.get(entry, {})
                 likeness = partial(_ratio, SequenceMatcher(None, "", str(old)))
-                best = max(alike, key=likeness, default=None)
-                new = waiting.pop((entry, digest(best.value))).value if best else ABSENT
+                best = max(islice(alike.values(), _CANDIDATES), key=likeness, default=None)
+                new = alike.pop(digest(best.value)).value if best else ABSENT
                 successors[entry, digest(old)] = new
             self.replace(item.copy, entry, key, old, successors[entry, digest(old)])
-        for item in waiting.values():
-            self.replace(item.copy, item.entry, key, ABSENT, item.value)
+        for alike in waiting.values():
+            for item in alike.values():
+                self.replace(item.copy, item.entry, key, ABSENT, item.value)
 
     def deleted(self, copy: Copy, entry: EntryKey) -> None:
         self.put(copy, entry, (), ABSENT)

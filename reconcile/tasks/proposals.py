@@ -2,6 +2,7 @@
 
 import stat
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from aletheia.providers.declarations import EntryKey
@@ -62,27 +63,48 @@ def amend(reviewed: bytes, taken: Sequence[Proposal], document: Document) -> Doc
     if document.raw != reviewed:
         raise plans.stale()
     # Removals come last, or a table could go, with its comments, that is about to get a new key.
-    for proposal in sorted(taken, key=lambda proposal: proposal.value is ABSENT):
+    ordered = sorted(taken, key=lambda proposal: proposal.value is ABSENT)
+    # Each change parses the text again, so those of one list's items are made together.
+    for _, group in groupby(ordered, _batch):
+        proposal, *more = group
         if proposal.place == ():
             document = amending.put(document, (*proposal.entry, "enabled"), value=False)
         elif not isinstance(proposal.place, Path):
             path, value = (*proposal.entry, *proposal.place), proposal.value
             if proposal.item is not ABSENT:
-                value = _replaced(lookup(document.data, path), proposal.item, value)
+                value = _replaced(lookup(document.data, path), [proposal, *more])
             document = revised(document, path, value)
             while len(path := path[:-1]) > 2 and lookup(document.data, path) == {}:
                 document = revised(document, path, ABSENT)
     return document
 
 
-def _replaced(present: Value, old: Value, new: Value) -> Value:
-    items = [] if present is ABSENT else present
-    is_needed = new is not ABSENT and not any(same(item, new) for item in items)
-    if not any(same(item, old) for item in items):
-        return [*items, new] if is_needed else present
-    if same(old, new):
+def _batch(proposal: Proposal) -> object:
+    if proposal.item is ABSENT:
+        return id(proposal)
+    return proposal.entry, proposal.place, proposal.value is ABSENT
+
+
+def _replaced(present: Value, changes: Sequence[Proposal]) -> Value:
+    """A list with its items changed one after the other. An item that is there is not added."""
+    items = [] if present is ABSENT else list(present)
+    positions: dict[str, list[int]] = {}
+    for position, item in enumerate(items):
+        positions.setdefault(digest(item), []).append(position)
+    for change in changes:
+        slots, new = positions.pop(digest(change.item), []), change.value
+        if new is ABSENT or digest(new) in positions:
+            new = ABSENT
+        elif slots:
+            positions[digest(new)] = slots
+        else:
+            positions[digest(new)] = [len(items)]
+            items.append(new)
+        for position in slots:
+            items[position] = new
+    if not items:
         return present
-    return [new if same(i, old) else i for i in items if is_needed or not same(i, old)] or ABSENT
+    return [item for item in items if item is not ABSENT] or ABSENT
 
 
 def writes(taken: Sequence[Proposal], reader: Reader) -> Iterator[tuple[EntryKey, Write]]:

@@ -112,6 +112,7 @@ class _Pulling:
         assert inventory.loaded is not None
         self._inventory, self._loaded = inventory, inventory.loaded
         self._names, self._hosts = names, hosts
+        self._entries = self._loaded.declaration.entries()
         loading.check_hosts(hosts, inventory.known_hosts)
         self._observed = list(copies.observe(inventory))
         self._by_place = {place: seen for seen in self._observed for place in seen.places}
@@ -161,17 +162,19 @@ class _Pulling:
 
     def _is_switch(self, copy: Copy) -> bool:
         """It keeps a team's entry from one person, or personal files from git."""
-        entry = self._loaded.declaration.entries().get(copy.entry)
+        entry = self._entries.get(copy.entry)
         return copy.entry[0] == EXCLUDE or not (entry is None or entry.enabled)
 
     def _leave_included(self) -> None:
         """A source is never written. A key that the user has set for its entry may be."""
-        for proposal in list(self._draft.proposals):
+        proposed, self._draft.proposals = self._draft.proposals, []
+        for proposal in proposed:
             origin, place = self._loaded.origins.get(proposal.entry), proposal.place
-            if not (origin and origin.source):
-                continue
-            if not (isinstance(place, tuple) and place and not origin.layer(*place).source):
-                self._draft.proposals.remove(proposal)
+            if not (origin and origin.source) or (
+                isinstance(place, tuple) and place and not origin.layer(*place).source
+            ):
+                self._draft.proposals.append(proposal)
+            else:
                 self._draft.leave(proposal.copy, proposal.entry, "")
         for position, left in enumerate(self._draft.left):
             origin = self._loaded.origins.get(left.entry)
@@ -274,24 +277,21 @@ class _Pulling:
         """Where the plan would take back an edit that is not pulled."""
         later = Inventory(request, plans.revised(request, self._inventory.reader))
         steps = {place: seen.step for seen in copies.observe(later) for place in seen.places}
+        told = {(self._place(left.copy), left.field) for left in self._draft.left}
         for proposal in taken:
-            copy, step = proposal.copy, steps.get(self._place(proposal.copy))
+            copy, place = proposal.copy, self._place(proposal.copy)
+            step = steps.get(place)
             if step and step.desired and step.changed:
                 for field in set(copy.changed).intersection(step.changed):
-                    if same(lookup(step.desired.value, field), lookup(copy.desired.value, field)):
-                        self._leave_once(copy, proposal.entry, field)
+                    will, was = lookup(step.desired.value, field), lookup(copy.desired.value, field)
+                    if same(will, was) and told.isdisjoint([(place, ()), (place, field)]):
+                        told.add((place, field))
+                        self._draft.leave(copy, proposal.entry, _NO_WAY, field)
         for left in self._draft.left:
             place = self._place(left.copy)
             step = steps.get(place)
             if not (left.field and step) or _touches(step.changed, left.field):
                 yield from self._by_place[place].places if place in self._by_place else [place]
-
-    def _leave_once(self, copy: Copy, entry: EntryKey, field: Field) -> None:
-        place = self._place(copy)
-        if not any(
-            self._place(u.copy) == place and u.field in ((), field) for u in self._draft.left
-        ):
-            self._draft.leave(copy, entry, _NO_WAY, field)
 
 
 def _touches(changed: Iterable[Field], field: Field) -> bool:

@@ -136,6 +136,15 @@ class Form:
             r for f in self.sources() for r in self.read(f, self.workspace.data(f, self.syntax))
         ]
 
+    def at(self, places: Iterable[tuple[Path, Resource]]) -> list[NativeRule]:
+        """The present rules in these places, in the order of the files."""
+        found = {self._positions[place] for place in places if place in self._positions}
+        return [self.present[position] for position in sorted(found)]
+
+    @cached_property
+    def _positions(self) -> dict[tuple[Path, Resource], int]:
+        return {rule.place: position for position, rule in enumerate(self.present)}
+
     def near(self, reach: Reach) -> list[NativeRule]:
         """The present rules that may match some of the same calls."""
         return self._by_reach.overlapping(reach)

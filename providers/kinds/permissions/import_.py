@@ -20,17 +20,7 @@ from aletheia.resources.values import Table, Value
 
 class PermissionImporter(Importer[Permission]):
     def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Permission:
-        form = Form.of(workspace, provider)
-        rules = list(_rules(form, found))
-        if len({rule.effect for rule in rules}) != 1:
-            raise UnsupportedError("they are not rules of one effect")
-        said = list(dict.fromkeys(clause for rule in rules for clause in rule.clauses))
-        override = _override(form, said, [rule.own for rule in rules if not rule.clauses])
-        lists: Table = {subject: tuple(texts) for subject, texts in _lists(said).items()}
-        host = form.provider.id
-        return Permission(
-            effect=rules[0].effect, override={host: override} if override else {}, **lists
-        )
+        return entry_of(Form.of(workspace, provider), found)
 
     def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
         """One entry for each effect and each set of hosts that have the same."""
@@ -65,6 +55,19 @@ class PermissionImporter(Importer[Permission]):
             draft.keep("permissions", name, {"effect": "allow", **_lists([*reasons])}, overrides)
 
 
+def entry_of(form: Form, found: Sequence[Found]) -> Permission:
+    rules = list(_rules(form, found))
+    if len({rule.effect for rule in rules}) != 1:
+        raise UnsupportedError("they are not rules of one effect")
+    said = list(dict.fromkeys(clause for rule in rules for clause in rule.clauses))
+    override = _override(form, said, [rule.own for rule in rules if not rule.clauses])
+    lists: Table = {subject: tuple(texts) for subject, texts in _lists(said).items()}
+    host = form.provider.id
+    return Permission(
+        effect=rules[0].effect, override={host: override} if override else {}, **lists
+    )
+
+
 def _with_private_exceptions(
     draft: ImportDraft, groups: dict[tuple[Effect, tuple[str, ...]], list[Clause]]
 ) -> dict[tuple[str, ...], dict[Clause, str]]:
@@ -90,8 +93,7 @@ def _harmless(draft: ImportDraft, found: Iterable[Found]) -> Iterator[Found]:
 
 
 def _rules(form: Form, found: Iterable[Found]) -> Iterator[NativeRule]:
-    places = {(item.file, item.resource) for item in found}
-    for rule in {rule.place: rule for rule in form.present if rule.place in places}.values():
+    for rule in form.at((item.file, item.resource) for item in found):
         is_native = any(_depends_on_rank(rule, other) for other in form.near(rule.reach))
         yield evolve(rule, clauses=()) if is_native else rule
 

@@ -11,8 +11,9 @@ from aletheia.providers.declarations import EntryKey, Permission
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.kinds.permissions.calls import CallPattern
-from aletheia.providers.kinds.permissions.form import Form, NativeRule
-from aletheia.providers.kinds.permissions.import_ import IMPORTER
+from aletheia.providers.kinds.permissions.form import Form, NativeRule, by_reach
+from aletheia.providers.kinds.permissions.import_ import entry_of
+from aletheia.providers.kinds.permissions.meaning import ReachIndex
 from aletheia.providers.kinds.permissions.secrets import has_secret
 from aletheia.providers.kinds.pull_draft import SECRET, Copy, ListItem, PullDraft
 from aletheia.providers.kinds.puller import Puller
@@ -20,7 +21,7 @@ from aletheia.providers.kinds.tables import unused
 from aletheia.providers.provider import Provider
 from aletheia.resources import masking
 from aletheia.resources.hook import Handler
-from aletheia.resources.values import ABSENT, Field, Value, lookup
+from aletheia.resources.values import ABSENT, Field, Value, digest, lookup
 from aletheia.resources.whole_file import WholeFile
 
 _WORD = rf" '({'|'.join(meaning.SUBJECTS)})=([^']*)'"
@@ -78,8 +79,9 @@ class _Edits:
             }
             if any(id(copy) not in removed for copy in edited):
                 raise UnsupportedError("what was changed there is not one whole rule of an entry")
+            losers = self._losers()
             for copy in new:
-                self._add(copy, is_edit=bool(edited))
+                self._add(copy, losers, is_edit=bool(edited))
             self._keep_for_others(new)
         except UnsupportedError as reason:
             del draft.proposals[count:]
@@ -89,9 +91,9 @@ class _Edits:
         emptied = {entry for entry in self._losers() if self._is_emptied(entry)}
         for key in self._gone | self._come:
             gone = self._gone.get(key, [])
-            moved = [item.value for item in self._come.get(key, [])]
+            moved = {digest(item.value) for item in self._come.get(key, [])}
             for item in (item for item in gone if item.entry in emptied):
-                if item.value in moved:
+                if digest(item.value) in moved:
                     draft.put(item.copy, item.entry, ("enabled",), value=False)
                 else:
                     draft.deleted(item.copy, item.entry)
@@ -118,20 +120,21 @@ class _Edits:
     def _keep_for_others(self, new: Sequence[Copy]) -> None:
         """A rule in the host's own spelling reaches no other host, so it replaces nothing there."""
         places = {(copy.desired.file, copy.resource) for copy in new}
-        own = [item.value for item in self._come.get(("override", self._host, "rules"), ())]
-        natives = [
+        own = {digest(i.value) for i in self._come.get(("override", self._host, "rules"), ())}
+        natives = by_reach(
             rule
-            for rule in self._form.present
-            if rule.place in places and rule.effect != "allow" and rule.own in own
-        ]
-        standing = list(self._standing())
+            for rule in self._form.at(places)
+            if rule.effect != "allow" and digest(rule.own) in own
+        )
+        standing = ReachIndex((rule.calls.reach, rule) for rule in self._standing() if rule.calls)
         others = [host for host in self._draft.declaration.hosts if host != self._host]
         for subject in meaning.SUBJECTS:
             for item in self._gone.get((subject,), ()):
                 entry = self._entries[item.entry[1]]
                 clause = meaning.Clause(entry.effect, subject, item.value)
-                heirs = [rule for rule in natives if rule.reach.overlaps(clause.reach)]
-                heirs += (rule for rule in standing if _holds(rule, clause))
+                heirs = natives.overlapping(clause.reach)
+                near = standing.overlapping(CallPattern.of(clause).reach)
+                heirs += (rule for rule in near if _holds(rule, clause))
                 if entry.effect == "allow" or not (heirs and any(map(entry.is_for, others))):
                     continue
                 if not any(_holds(rule, clause) for rule in heirs):
@@ -176,7 +179,7 @@ class _Edits:
             rule = self._form.own(entry.effect, spelled)
             yield ("override", self._host, "rules"), spelled, [rule] if rule else []
 
-    def _add(self, copy: Copy, *, is_edit: bool) -> None:
+    def _add(self, copy: Copy, losers: set[EntryKey], *, is_edit: bool) -> None:
         found = copy.found(self._host, copy.value)
         if has_secret(found):
             if is_edit:
@@ -185,19 +188,19 @@ class _Edits:
             alike = (n for n, entry in self._entries.items() if entry.effect == effect)
             self._draft.leave(copy, ("permissions", next(alike, copy.entry[1])), SECRET)
             return
-        said = IMPORTER.parse(self._draft.workspace, self._form.provider, [found])
-        entry = self._home(copy, said)
+        said = entry_of(self._form, [found])
+        entry = self._home(copy, said, losers)
         if entry[1] in self._entries:
             copy = evolve(copy, desired=evolve(copy.desired, entries=(entry,)))
         for key, item, _ in self._items(said):
             self._come.setdefault(key, []).append(ListItem(copy, entry, item))
 
-    def _home(self, copy: Copy, said: Permission) -> EntryKey:
+    def _home(self, copy: Copy, said: Permission, losers: set[EntryKey]) -> EntryKey:
         """The entry that a new rule joins: if it can, one that has just lost a rule."""
         consent = (
             self._form.consent if said.override.get(self._host, {}).get(self._form.consent) else ""
         )
-        losers, subjects = self._losers(), {clause.subject for clause in meaning.clauses(said)}
+        subjects = {clause.subject for clause in meaning.clauses(said)}
         fitting = {
             ("permissions", name): entry
             for name, entry in self._entries.items()
@@ -232,10 +235,12 @@ class _Edits:
         gone = [(k, i) for k, items in self._gone.items() for i in items if i.entry == key]
         if not all(self._draft.workspace.disk.exists(item.copy.desired.file) for _, item in gone):
             return True
-        entry, lost = self._entries[key[1]], [(k, item.value) for k, item in gone]
+        entry, lost = self._entries[key[1]], {(k, digest(item.value)) for k, item in gone}
         has_others = any(keys.get("rules") for h, keys in entry.override.items() if h != self._host)
         gains = any(item.entry == key for items in self._come.values() for item in items)
-        return not (has_others or gains) and all((k, v) in lost for k, v, _ in self._items(entry))
+        return not (has_others or gains) and all(
+            (k, digest(v)) in lost for k, v, _ in self._items(entry)
+        )
 
 
 PULLER = PermissionPuller()

@@ -1,7 +1,7 @@
 """The rules that a host has: the user's own files, and our managed blocks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fnmatch import translate
 from pathlib import Path
 
@@ -54,20 +54,16 @@ def _files(workspace: Workspace, provider: Provider) -> Iterator[Path]:
 def _folders(workspace: Workspace) -> list[str]:
     """The folders of the project that have an instruction file."""
     root = workspace.scope.base
-    if NESTED not in workspace.expanded:
-        lines = workspace.peek(root / ".gitignore").splitlines()
-        ignored = [line.strip().rstrip("/").removeprefix("**/") for line in lines]
-        # A pattern that has exceptions needs git to be read, so it is left out.
-        ignored = [
-            p
-            for p in ignored
-            if p and not any(line.startswith(f"!{p.rstrip('*')}") for line in lines)
-        ]
-        workspace.expanded[NESTED] = list(_search(workspace, root, ignored))
-    return [workspace.label(folder) for folder in workspace.expanded[NESTED]]
+    return workspace.once(NESTED, lambda: [*map(workspace.label, _search(workspace, root))])
 
 
-def _search(workspace: Workspace, root: Path, ignored: Sequence[str]) -> Iterator[Path]:
+def _search(workspace: Workspace, root: Path) -> Iterator[Path]:
+    lines = workspace.peek(root / ".gitignore").splitlines()
+    ignored = [line.strip().rstrip("/").removeprefix("**/") for line in lines]
+    # A pattern that has exceptions needs git to be read, so it is left out.
+    ignored = [
+        p for p in ignored if p and not any(line.startswith(f"!{p.rstrip('*')}") for line in lines)
+    ]
     skipped = re.compile("|".join(map(translate, [*_NOT_SEARCHED, *ignored])))
     waiting = [""]
     while waiting:
