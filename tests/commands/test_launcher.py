@@ -46,7 +46,8 @@ def programs(box):
 def line_of(box, host):
     """The words and the variables in the host's one server."""
     provider, workspace = hosts.built_in(host), Scope.user(machine=box.machine).workspace(Reader())
-    ((*_, native, _),) = kinds.named("mcp").discover(workspace, provider)
+    (found,) = kinds.named("mcp").discover(workspace, provider)
+    native = found.value
     mcp = provider.mcp
     words = [native[mcp.command], *native[mcp.args]] if mcp.args else native[mcp.command]
     return words, native.get(mcp.env, {})
