@@ -201,14 +201,22 @@ class Scope(ScopeFacts):
     def path(self, name: str) -> Path:
         return _path_from(str(self.root or ""), name)
 
-    def confine(self, real: Path, *, also: Path | None = None, secret: bool = False) -> None:
+    def confine(
+        self,
+        real: Path,
+        *,
+        also: Path | None = None,
+        secret: bool = False,
+        reader: Reader | None = None,
+    ) -> None:
         """Refuse a path that a cloned repository has no business with.
 
-        A `secret` path has a variable's value in it, and is not shown.
+        A `secret` path has a variable's value in it, and is not shown. With a `reader`, the
+        folders that it has looked at are not looked at again.
         """
         if not self.is_confined:
             return
-        if inputs.current().stays_within(real, filter(None, (self.root, also))):
+        if (reader or inputs.current()).stays_within(real, filter(None, (self.root, also))):
             return
         raise AletheiaError(
             "outside-project",

@@ -8,7 +8,6 @@ from aletheia.cli.console import Line, count, listed, paint
 from aletheia.providers import kinds
 from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.reconcile import apply
-from aletheia.reconcile.reporting import printed
 from aletheia.reconcile.tasks import import_personal, importing
 from aletheia.resources.titles import title_of
 
@@ -37,6 +36,8 @@ def run(args: argparse.Namespace) -> int:
     if plan.refusal and not args.json:
         return review.show(plan, args)
     if args.json:
+        from aletheia.reconcile.reporting import printed
+
         return review.write_or_show(
             plan,
             args,

@@ -191,7 +191,12 @@ class LoadedDeclaration:
 
     def source(self, name: str) -> Source:
         """A path as an entry spells it. One with a variable in it is never shown expanded."""
-        confine = partial(self._scope.confine, also=self._workspace.source, secret="${" in name)
+        confine = partial(
+            self._scope.confine,
+            also=self._workspace.source,
+            secret="${" in name,
+            reader=self._reader,
+        )
         return Source(self._workspace, name, confine)
 
     def _named(self, entry: Entry, name: str, *key: str) -> Source:

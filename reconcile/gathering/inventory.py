@@ -237,7 +237,7 @@ class Inventory:
                 scope.machine, Path(project), scope.declaration, scope.allow_outside
             )
         if not scope.is_personal:  # no clone can write that state, and `restrict` saw to the rest
-            scope.confine(real)
+            scope.confine(real, reader=self.reader)
 
     def _add_declared(self, loaded: loading.LoadedDeclaration) -> None:
         request, shown = self.request, self.request.selection.project

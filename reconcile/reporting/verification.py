@@ -60,24 +60,7 @@ def of(
             file=inventory.workspace.label(request.scope.state_file),
             line=inventory.merge_conflict,
         )
-    findings: list[Finding] = []
-    if inventory.pins != inventory.stored.pins:
-        from aletheia.reconcile.reporting import pins
-
-        findings += pins.findings(inventory)
-    warnings = list(inventory.warnings)
-    for managed in inventory.selected():
-        try:
-            managed.check_is_not_merging()
-            steps = planned[managed] if planned else Planner(inventory, managed).steps()
-        except AletheiaError as error:
-            findings += _unreadable(request, managed, error)
-        else:
-            for step in (step for step in steps if step.desired or step.action):
-                found = _by_rule(managed, step) or [_finding(inventory, managed, step)]
-                findings += map(_as_stale, found) if _is_stale(inventory, step) else found
-            warnings += tolerance.warnings(inventory, managed)
-    findings = list(_with_moves(findings))
+    findings, warnings = compared(inventory, planned)
     if strict:
         from aletheia.reconcile.reporting.strict import undeclared
 
@@ -90,6 +73,30 @@ def of(
     elif unseen:
         warnings += ignored.warnings(inventory, unseen)
     return Verification(tuple(findings), tuple(warnings), tuple(inventory.differences))
+
+
+def compared(
+    inventory: Inventory, planned: Mapping[ManagedFile, Sequence[Step]] | None = None
+) -> tuple[list[Finding], list[str]]:
+    """How each resource compares with the declaration, and the warnings."""
+    findings: list[Finding] = []
+    if inventory.pins != inventory.stored.pins:
+        from aletheia.reconcile.reporting import pins
+
+        findings += pins.findings(inventory)
+    warnings = list(inventory.warnings)
+    for managed in inventory.selected():
+        try:
+            managed.check_is_not_merging()
+            steps = planned[managed] if planned else Planner(inventory, managed).steps()
+        except AletheiaError as error:
+            findings += _unreadable(inventory.request, managed, error)
+        else:
+            for step in (step for step in steps if step.desired or step.action):
+                found = _by_rule(managed, step) or [_finding(inventory, managed, step)]
+                findings += map(_as_stale, found) if _is_stale(inventory, step) else found
+            warnings += tolerance.warnings(inventory, managed)
+    return list(_with_moves(findings)), warnings
 
 
 def _is_stale(inventory: Inventory, step: Step) -> bool:

@@ -200,8 +200,8 @@ def _settled(
 
 
 def _drift(inventory: Inventory) -> list[Finding]:
-    inventory.merge_conflict = None  # the import writes the lock anew
-    return [found for found in verification.of(inventory).resources if found.status != "ok"]
+    findings, _ = verification.compared(inventory)
+    return [found for found in findings if found.status != "ok"]
 
 
 def _adoptable(hosts: list[str], drift: list[Finding]) -> Selection:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from aletheia.resources.edits import Edit, Patch
 from aletheia.resources.errors import AletheiaError
@@ -171,13 +171,21 @@ def _cuts(text: str, statements: list[Statement]) -> Iterator[Splice]:
 
 def render(value: Value) -> str:
     """A value on one line."""
-    import tomlkit
-
     if isinstance(value, dict):
         return f"{{ {', '.join(_items(value))} }}" if value else "{}"
     if isinstance(value, list):
         return f"[{', '.join(_items(value))}]"
+    return _string(value) if type(value) is str else _scalar(value)
+
+
+def _scalar(value: Value) -> str:
+    import tomlkit
+
     return str(tomlkit.item(value).as_string())
+
+
+#: An import writes its declaration several times, and hosts' ids are in every entry.
+_string = lru_cache(maxsize=2**14)(_scalar)
 
 
 def _items(container: Value, prefix: KeyPath = ()) -> list[str]:
@@ -186,6 +194,7 @@ def _items(container: Value, prefix: KeyPath = ()) -> list[str]:
     return [f"{key_text((*prefix, key))} = {render(value)}" for key, value in container.items()]
 
 
+@lru_cache(maxsize=2**14)
 def key_text(path: KeyPath) -> str:
     import tomlkit
 

@@ -24,7 +24,10 @@ class PermissionImporter(Importer[Permission]):
 
     def import_all(self, draft: ImportDraft, entries: Sequence[Found]) -> None:
         """One entry for each effect and each set of hosts that have the same."""
-        forms = {f.host: Form.of(draft.workspace, draft.provider(f.host)) for f in entries}
+        forms = {
+            host: Form.of(draft.workspace, draft.provider(host))
+            for host in dict.fromkeys(found.host for found in entries)
+        }
         havers: dict[Clause, dict[str, None]] = {}
         own: dict[tuple[Effect, tuple[str, ...]], list[Value]] = {}
         for host, form in forms.items():
