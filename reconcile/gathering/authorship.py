@@ -10,7 +10,7 @@ went or why, so each adopted record has an `origin`:
 | `include.NAME+DIGEST` | also has a table of the user's. The digest is of what the others say. |
 | `removed` | was removed by name, and the hosts' files are yet to follow |
 | `none` | went with a declaration that was lost or replaced |
-| empty | is not known, since an earlier release wrote the record |
+| empty | is not known, since the record was written without an origin |
 """
 
 import os
