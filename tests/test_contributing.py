@@ -42,7 +42,7 @@ def with_acme(box, package):
     """A box whose spawned commands know the guide's host."""
     folder = package / "providers/hosts"
     (folder / "acme.py").write_text(shown("python", "PROVIDER ="), encoding="utf-8")
-    insert(folder / "__init__.py", '    "acme",\n', before=")\n\n\n@cache")
+    insert(folder / "__init__.py", '    "acme",\n', before='    *("trae", ')
     script = "import runpy, sys; print(runpy.run_path(sys.argv[1])['source'](), end='')"
     generator = str(REPOSITORY / "tests/providers/host_table.py")
     table = box.spawn(command=[sys.executable, "-c", script, generator]).out
