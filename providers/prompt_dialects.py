@@ -9,6 +9,10 @@ from aletheia.providers.dialects import Marks
 from aletheia.resources.values import Table
 from aletheia.runtime import markdown
 
+#: Every placeholder starts with one of these. A prompt is searched only where they stand.
+SIGNS = "$!@`{"
+NOWHERE = "(?!)"
+
 
 @frozen
 class Syntax:
@@ -20,10 +24,10 @@ class Syntax:
     #: The number of the first argument.
     first: int = 0
     #: A pattern for the host's other placeholders, which no other host has.
-    others: str = "(?!)"
+    others: str = NOWHERE
     #: A pattern for the gaps where a backslash keeps the host from taking text for a placeholder.
     #: A NUL stands for the arguments' placeholder.
-    gaps: str = "(?!)"
+    gaps: str = NOWHERE
     #: What a placeholder does here and not elsewhere. Each completes "it ...".
     caveats: Mapping[str, str] = {}
     #: It runs a `shell` line without asking, whatever the permissions say.

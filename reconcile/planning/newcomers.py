@@ -23,6 +23,7 @@ class Newcomers:
         self._inventory, self._managed = inventory, managed
         self._foreign: dict[object, dict[str, Resource] | None] = {}
         self._kept: set[object] = set()
+        self._new: dict[object, tuple[Resource, ...]] = {}
 
     def to_record(self, desired: Desired) -> tuple[str, ...]:
         foreign, key = self._beside(desired), _list_of(desired)
@@ -33,9 +34,13 @@ class Newcomers:
         return tuple(sorted({digest(desired.resource.address), *first}))
 
     def of(self, desired: Desired) -> tuple[Resource, ...]:
-        foreign = self._beside(desired) or {}
-        known = self._known.get(_list_of(desired), foreign)
-        return tuple(resource for mark, resource in foreign.items() if mark not in known)
+        foreign, key = self._beside(desired), _list_of(desired)
+        if not foreign:
+            return ()
+        if key not in self._new:
+            known = self._known.get(key, foreign)
+            self._new[key] = tuple(item for mark, item in foreign.items() if mark not in known)
+        return self._new[key]
 
     @cached_property
     def _known(self) -> dict[object, set[str]]:

@@ -156,15 +156,20 @@ class PlanDraft:
 
     def _revise(self) -> tuple[Change, ...]:
         """A source may hold a block of ours too. It is then written once, with both changes."""
-        changes = []
-        for entry, write in self._inventory.request.sources:
-            from aletheia.reconcile.reporting import amendments
+        sources = self._inventory.request.sources
+        if not sources:
+            return ()
+        from aletheia.reconcile.reporting import amendments
 
+        changes, revised = [], []
+        planned = {write.path: write for write in self._writes}
+        for entry, write in sources:
             label = self._inventory.workspace.label(write.path)
-            both = [evolve(w, before=write.before) for w in self._writes if w.path == write.path]
-            others = [other for other in self._writes if other.path != write.path]
-            self._writes = [writes.writable((both or [write])[0], label), *others]
+            both = evolve(planned.get(write.path, write), before=write.before)
+            revised.append(writes.writable(both, label))
             changes.append(amendments.of_source(entry, label, write))
+        paths = {write.path for write in revised}
+        self._writes = [*reversed(revised), *(w for w in self._writes if w.path not in paths)]
         return tuple(changes)
 
     def _add_pins(self) -> None:

@@ -82,7 +82,7 @@ def removed_from_file(raw: bytes) -> bytes:
     return raw
 
 
-@lru_cache(maxsize=512)  # a copy is read as it should be, and then as it is
+@lru_cache(maxsize=8192)  # a copy is read as it should be, and then as it is
 def _respelled(raw: bytes, *, is_toml: bool) -> bytes:
     """No comment shields keys, so they are compared in the spelling that Aletheia writes."""
     from aletheia.resources.formats import prompt_file

@@ -1,6 +1,7 @@
 """`[commands.*]`: placeholders, and commands as skills."""
 
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from aletheia.providers import hosts, kinds
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.kinds.prompts.pull import source_text
 from aletheia.providers.kinds.source import Source
+from aletheia.providers.prompt_dialects import NOWHERE, SIGNS
 from aletheia.reconcile import Scope
 from aletheia.state.reader import Reader
 from tests.providers.test_agents import details, written
@@ -98,3 +100,13 @@ def test_an_edited_copy_maps_back_to_its_source(box, host):
     entry = kind.load(Prompt(file="x.md"), Source(workspace, "x.md", lambda _: None))
     (found,) = kind.discover(workspace, provider)
     assert source_text(kind, workspace, provider, found, entry) == body.replace("First", "Then")
+
+
+@pytest.mark.parametrize("host", hosts.IDS)
+def test_each_placeholder_starts_with_a_sign_that_is_searched_for(host):
+    provider = hosts.built_in(host)
+    for dialect in filter(None, (provider.agents, provider.commands)):
+        syntax = dialect.syntax
+        for pattern in (syntax.others, *(pattern for _, pattern in syntax.placeholders.values())):
+            start = re.sub(r"^\(\?<!\\.\)", "", pattern).removeprefix("\\")
+            assert pattern == NOWHERE or start[0] in SIGNS

@@ -74,7 +74,9 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
         )
 
     existing = ExistingFiles(safe, frozenset(), frozenset())
-    chosen = placement.choose(existing, audience, cost)
+    # Most commands are for the same hosts, and the choice depends on nothing else.
+    key = frozenset(welcome), *(tuple((v.host, *v.places) for v in vs) for vs in (safe, audience))
+    chosen = workspace.once(key, lambda: placement.choose(existing, audience, cost))
     # A host whose commands only the user starts must not lose that to another host's skill.
     dialects = (placer.hosts[host].dialect for host in welcome if _loads(views.get(host), chosen))
     is_guarded = any(not each.as_skill and starting.is_user_only({}, each) for each in dialects)

@@ -102,7 +102,8 @@ class _Edits:
 
     def _new(self) -> Iterator[Copy]:
         """Where a rule's effect is its value, another effect makes it another rule."""
-        newcomers = {(c.desired.file, r): c for c in self._copies.values() for r in c.newcomers}
+        by_file = {copy.desired.file: copy for copy in self._copies.values() if copy.newcomers}
+        newcomers = {(file, r): copy for file, copy in by_file.items() for r in copy.newcomers}
         for rule in self._form.present:
             ours = self._copies.get(rule.place)
             if ours and ours.is_edited:

@@ -1,11 +1,12 @@
 """A prompt's placeholders, from one host's syntax to another's. All else stays text."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from attrs import evolve, frozen
 
-from aletheia.providers.prompt_dialects import Syntax
+from aletheia.providers.prompt_dialects import NOWHERE, SIGNS, Syntax
 from aletheia.runtime import markdown
 
 _MEANINGS = {
@@ -42,7 +43,7 @@ def translate(text: str, source: Syntax, target: Syntax) -> tuple[str, list[str]
             spellings.append(spelled)
             if caveat := target.caveats.get(part.role):
                 differences[f"{part.role} caveat"] = caveat
-    escaped = re.sub(target.gaps, r"\\", masked)
+    escaped = masked if target.gaps == NOWHERE else re.sub(target.gaps, r"\\", masked)
     if escaped != masked:
         differences["gaps"] = "gets a backslash in text that it would take for a placeholder"
     remaining = iter(spellings)
@@ -74,7 +75,7 @@ def _parts(text: str, syntax: Syntax) -> tuple[str | Placeholder, ...]:
 def _split(text: str, either: str) -> tuple[str | Placeholder, ...]:
     parts: list[str | Placeholder] = []
     position = 0
-    for found in re.finditer(either, text):
+    for found in _matches(re.compile(either), text):
         role = str(found.lastgroup)
         if role == "file" and "{" not in found[0] and not _names_a_file(found):
             continue
@@ -82,6 +83,15 @@ def _split(text: str, either: str) -> tuple[str | Placeholder, ...]:
         parts += text[position : found.start()], Placeholder(role, found[0], inside)
         position = found.end()
     return *parts, text[position:]
+
+
+def _matches(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """As `finditer`, which would try every alternative at every letter."""
+    end = 0
+    for sign in re.finditer(f"[{SIGNS}]", text):
+        if sign.start() >= end and (found := pattern.match(text, sign.start())):
+            end = found.end()
+            yield found
 
 
 def _names_a_file(mention: re.Match[str]) -> bool:
