@@ -64,7 +64,8 @@ def each_command(install, box):
     assert '"edited"' in box.read(".codex/config.toml")
     with serving.serving(box, [install.program("aletheia-server")]) as server:
         start = time.perf_counter()
-        assert "agent-0" in server.ask("/connections").text
+        page = server.ask("/connections?kind=agents").text
+        assert "agent-0" in page, page
         yield "the Connections page", time.perf_counter() - start
     yield run("destroy --yes")
     for line in box.spawn(command=[install.python, "-c", API]).out.splitlines():
@@ -109,7 +110,7 @@ def _growth(name, small, large):
 
 def large_file():
     history = [{"display": f"prompt {n} " * 8, "pastedContents": {}} for n in range(12)]
-    projects = {f"/src/app-{n}": {"allowedTools": [], "history": history} for n in range(22_800)}
+    projects = {f"/src/app-{n}": {"allowedTools": [], "history": history} for n in range(25_000)}
     with measure.installed() as install:
         box = Sandbox(install.root)
         size = box.write("~/.claude.json", {"projects": projects}).stat().st_size
