@@ -105,12 +105,14 @@ def undeclared(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:
 
 def _extra_fields(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:
     for managed in inventory.selected():
+        if managed.hosts & broken:
+            continue
         for resource, desired in managed.desired.items():
-            kind = kinds.named(desired.kind)
-            checked = kind.is_strict and not managed.hosts & broken
-            path = resource.find(managed.document) if checked else None
+            is_strict = kinds.named(desired.kind).is_strict
+            if not (is_strict and (path := resource.find(managed.document))):
+                continue
             known = flatten(desired.value) | flatten(desired.initial)
-            fields = flatten(lookup(managed.document.data, path)) if path else {}
+            fields = flatten(lookup(managed.document.data, path))
             # Hosts add empty fields at will, and those do nothing.
             if extra := [
                 field
@@ -120,6 +122,6 @@ def _extra_fields(inventory: Inventory, broken: set[str]) -> Iterator[Finding]:
                 yield Finding(
                     "undeclared",
                     *(desired.kind, desired.name, desired.hosts, managed.label),
-                    managed.document.line((*(path or ()), *extra[0])),
+                    managed.document.line((*path, *extra[0])),
                     f"not in the declaration: {', '.join(map(dotted, extra))}",
                 )
