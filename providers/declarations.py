@@ -41,7 +41,7 @@ class Entry:
         return self.enabled and (self.hosts is None or host in self.hosts)
 
 
-#: A field of a server says which servers have it: those with a `command`, or those with a `url`.
+#: A field says which servers have it: those with a `command`, those with a `url`, or with "" all.
 _LOCAL: Final = {"goes_with": "command"}
 _REMOTE: Final = {"goes_with": "url"}
 

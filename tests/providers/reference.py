@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import attrs
+
 from aletheia.providers import hosts, kinds
 from tests.providers import host_table, meaning
 
@@ -54,7 +56,7 @@ def servers(mcp):
 
 
 def section(provider):
-    level, version, date = provider.evidence
+    level, version, date = attrs.astuple(provider.evidence)
     yield f"\n## {provider.id}\n"
     folders = f" Its folder: {codes(provider.dirs)}." if provider.dirs else ""
     evidence = f"`{level}`{version and f' with version {version}'}, as of {date}"

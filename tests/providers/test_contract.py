@@ -99,7 +99,7 @@ def test_a_project_gets_the_same_files_on_every_platform(box, host):
 @pytest.mark.parametrize("host", hosts.IDS)
 def test_no_host_claims_more_than_the_host_suite_shows(host):
     provider, folder = hosts.built_in(host), Path(lab.__file__).parents[1]
-    level, version, _ = provider.evidence
+    level, version = provider.evidence.level, provider.evidence.version
     assert level == evidence.level(provider)
     assert evidence.columns(host) <= meaning.COLUMNS.keys()
     pins = json.loads((folder / "package.json").read_text())["dependencies"]

@@ -89,6 +89,13 @@ def round_trip(box, host, name, number, user):
         declared = evolve(declared, protocol=host)
     if name == "mcp" and not (user or provider.mcp.expands_in_project):  # it inherits those
         declared = evolve(declared, env={k: v for k, v in declared.env.items() if "$" not in v})
+    if name == "mcp":  # a host says that it lacks a field by having no name for it
+        lacking = [
+            f
+            for f in fields_dict(type(declared)).values()
+            if getattr(provider.mcp, f.name, None) == ""
+        ]
+        declared = evolve(declared, **{f.name: f.default for f in lacking if f.name != "cwd"})
     assert parsed == declared, host
     return True
 
