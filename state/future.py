@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aletheia.state import answers
-from aletheia.state.reader import Reader, Snapshot, above
+from aletheia.state.inputs import above
+from aletheia.state.reader import Reader, Snapshot
 
 if TYPE_CHECKING:
     from aletheia.state.write import Write

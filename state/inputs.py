@@ -16,7 +16,7 @@ from aletheia.state.answers import Question, answer, summary
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
-    from pathlib import PurePath
+    from pathlib import Path, PurePath
     from typing import Any, TypeVar
 
     AnyPath = str | os.PathLike[str]
@@ -31,6 +31,17 @@ def is_within(real: "PurePath", folder: "PurePath") -> bool:
     """Is it one of the folder's own files? Git's are not."""
     above, inside = real.parts[: len(folder.parts)], real.parts[len(folder.parts) :]
     return above == folder.parts and ".git" not in map(str.lower, inside)
+
+
+def above(files: "Iterable[Path]") -> "set[Path]":
+    """All the folders that these are in. Files share most of theirs."""
+    found: set[Path] = set()
+    for file in files:
+        folder = file.parent
+        while folder not in found:
+            found.add(folder)
+            folder = folder.parent
+    return found
 
 
 class Inputs:

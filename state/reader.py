@@ -185,14 +185,3 @@ class Reader:
             return (self.snapshot(path).raw or b"").decode("utf-8-sig", "replace")
         except AletheiaError:
             return ""
-
-
-def above(files: Iterable[Path]) -> set[Path]:
-    """All the folders that these are in. Files share most of theirs."""
-    found: set[Path] = set()
-    for file in files:
-        folder = file.parent
-        while folder not in found:
-            found.add(folder)
-            folder = folder.parent
-    return found

@@ -1,7 +1,6 @@
 """Turning a whole declaration into desired resources."""
 
 from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
 
 from attrs import evolve
 
@@ -12,6 +11,7 @@ from aletheia.providers.kinds import overlap
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.hook import Handler
+from aletheia.state.inputs import above
 
 
 def render(
@@ -30,21 +30,11 @@ def render(
     if not new:
         return first
     # A file made for one host can change which file another reads. Choose as the next run will.
-    ahead = evolve(workspace, expected=_with_folders(new))
+    ahead = evolve(workspace, expected=frozenset(new | above(new)))
     if ahead.expected.isdisjoint(workspace.awaited):
         first.workspace = ahead
         return first
     return _once(DesiredState(ahead, first.providers.values()), declaration, lacking or {}, team)
-
-
-def _with_folders(files: Iterable[Path]) -> frozenset[Path]:
-    found: set[Path] = set()
-    for file in files:
-        path = file
-        while path not in found:
-            found.add(path)
-            path = path.parent
-    return frozenset(found)
 
 
 def _once(

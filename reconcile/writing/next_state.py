@@ -14,7 +14,7 @@ from aletheia.reconcile.reporting.conflicts import obstructed
 from aletheia.reconcile.writing import writes
 from aletheia.resources.scaffold import Scaffold
 from aletheia.state import codec, disk
-from aletheia.state.reader import above
+from aletheia.state.inputs import above
 from aletheia.state.records import NOBODY, OWN, Record, State
 from aletheia.state.write import Write
 

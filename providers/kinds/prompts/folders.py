@@ -56,6 +56,14 @@ class Folders:
         files = chain.from_iterable(disk.glob(folder, pattern) for folder in self.all)
         return [place for file in files if (place := self.place(file)) and not disk.is_dir(file)]
 
+    def by_real_path(self) -> dict[Path, Place]:
+        """Where a file is found twice, its better place."""
+        real, dialect = self._workspace.disk.real, self.dialect
+        return self._workspace.once(
+            (dialect.endings, dialect.nested, len(self.own), *self._names),
+            lambda: {real(place.file): place for place in reversed(self.existing())},
+        )
+
     def files(self, stem: str) -> list[Path]:
         """Where a copy can lie, best first. A subfolder is no part of a `name` in the file."""
         name = f"{stem}{self.dialect.endings[0]}"

@@ -15,7 +15,6 @@ from aletheia.providers.kinds.prompts import meaning, placeholders
 from aletheia.providers.kinds.prompts.host_copy import P
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind, PromptKind
-from aletheia.providers.kinds.prompts.render import Listings, Placer
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
@@ -61,9 +60,8 @@ class PromptImporter(Importer[P]):
                 draft.tie_if_off(found)
                 for key in self.own_limits(said):
                     draft.tie(found, f"other hosts have nothing like its `{key}`")
-        listings: Listings = {}
         for name, group in by_name.items():
-            _declare(self.kind, draft, name, group, listings)
+            _declare(self.kind, draft, name, group)
 
 
 def _check(kind: AnyPromptKind, draft: ImportDraft, found: Found, said: Meaning) -> None:
@@ -99,11 +97,7 @@ def _named_in(draft: ImportDraft, found: Found) -> str:
 
 
 def _declare(
-    kind: AnyPromptKind,
-    draft: ImportDraft,
-    name: str,
-    group: list[tuple[Found, Meaning]],
-    listings: Listings,
+    kind: AnyPromptKind, draft: ImportDraft, name: str, group: list[tuple[Found, Meaning]]
 ) -> None:
     workspace, real = draft.workspace, draft.workspace.disk.real
     # A host's own file comes before one that it reads in another host's folder.
@@ -120,7 +114,7 @@ def _declare(
     desired_state = DesiredState(workspace, map(draft.provider, sorted(readers)))
     if readers != {first.host}:
         loaded = kind.load(evolve(entry, hosts=tuple(readers)), draft.source(entry.file))
-        kind.place(Placer(kind, desired_state, listings), name, loaded)
+        kind.render_all(desired_state, {name: loaded})
     # An import changes no file, so a host that would need a copy does not get the entry yet.
     needy = {host for desired in desired_state for host in desired.hosts}
     needy |= {d.host for d in desired_state.differences if d.result == "skipped"}

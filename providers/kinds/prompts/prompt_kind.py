@@ -75,19 +75,15 @@ class PromptKind(CopyMaker[P]):
         return at_level(level, own)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, P]) -> None:
-        placer = Placer(self, desired_state, {})
+        placer = Placer(self, desired_state)
         for name, entry in entries.items():
             assert isinstance(entry, LoadedPrompt)
-            self.place(placer, name, entry)
-
-    def place(self, placer: Placer, name: str, entry: LoadedPrompt) -> None:
-        desired_state = placer.desired_state
-        for host in filter(entry.is_for, desired_state.providers):
-            if host not in placer.hosts:
-                desired_state.skip(self.name, name, entry, host, f"has no {self.name}")
-        copies = placer.copies(name, entry)
-        self.complete(placer, name, entry, copies)
-        placer.add(name, entry, copies)
+            for host in filter(entry.is_for, desired_state.providers):
+                if host not in placer.hosts:
+                    desired_state.skip(self.name, name, entry, host, f"has no {self.name}")
+            copies = placer.copies(name, entry)
+            self.complete(placer, name, entry, copies)
+            placer.add(name, entry, copies)
 
     # From a host's files to an entry
 

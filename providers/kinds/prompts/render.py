@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from attrs import evolve
 
@@ -21,27 +21,21 @@ from aletheia.resources.titles import title_of
 from aletheia.resources.values import merged
 from aletheia.resources.whole_file import WholeFile
 
-#: For each host, the files that it reads, by their real paths.
-Listings: TypeAlias = dict[str, dict[Path, Place]]
-
 
 class _LimitError(Exception):
     """A limit would be lost. That is never an error, even if the entry names the host."""
 
 
 class Placer:
-    """Places the entries of one kind. It lists each host's folders once, into `listings`."""
+    """Places the entries of one kind."""
 
-    def __init__(
-        self, kind: CopyMaker[Any], desired_state: DesiredState, listings: Listings
-    ) -> None:
+    def __init__(self, kind: CopyMaker[Any], desired_state: DesiredState) -> None:
         self.kind, self.desired_state, self.workspace = kind, desired_state, desired_state.workspace
         self.hosts = {
             host: Folders(self.workspace, provider, dialect)
             for host, provider in desired_state.providers.items()
             if (dialect := kind.dialect(provider))
         }
-        self._existing = listings
         self._meanings: dict[Path | str, Meaning] = {}
 
     def copies(self, name: str, entry: LoadedPrompt) -> dict[str, HostCopy]:
@@ -114,10 +108,8 @@ class Placer:
     def _sources(self, entry: LoadedPrompt, host: str) -> list[tuple[Place, Version]]:
         """The entry's sources that the host reads where they lie, best first."""
         versions = {v.source.real: v for v in entry.versions.values() if v.source}
-        if versions and host not in self._existing:
-            places = reversed(self.hosts[host].existing())
-            self._existing[host] = {self.workspace.disk.real(place.file): place for place in places}
-        read = [(p, v) for real, v in versions.items() if (p := self._existing[host].get(real))]
+        existing = self.hosts[host].by_real_path() if versions else {}
+        read = [(p, v) for real, v in versions.items() if (p := existing.get(real))]
         return sorted(read, key=lambda pair: pair[0].is_foreign)
 
     def _copy(
