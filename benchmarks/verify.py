@@ -13,6 +13,7 @@ CASES = {
     "a repeated plan with nothing to do": ("plan", False, 3),
     "a repeated apply with nothing to do": ("apply --yes", False, 3),
 }
+NAMED_FILES = '[rules.review]\nfile = "review.md"\n[skills.ship]\npath = "skills/ship"\n'
 
 
 def main():
@@ -29,6 +30,14 @@ def main():
             timing = install.time([aletheia, *line.split()], runs=21, first=first)
             print(f"{name}: {timing}, at most {target}", flush=True)
             missed |= timing.ratio > target
+        # Git has to say whether it ignores a file that an entry names.
+        box.write("review.md", "Review twice.\n")
+        box.write("skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\n---\nShip it.\n")
+        box.declare(lived_in.HOSTS, lived_in.EVERYTHING + NAMED_FILES)
+        install.run([aletheia, "apply", "--yes"])
+        for name, first in (("a first", True), ("a repeated", False)):
+            timing = install.time([aletheia, "verify"], runs=11, first=first)
+            print(f"{name} verify with a rule's file and a skill: {timing}")
     return missed
 
 
