@@ -123,18 +123,35 @@ def test_an_extension_reaches_claude_code_with_no_more_rights_than_it_had(box):
     include(box, EXTENSION, "claude-code gemini-cli")
     said = box.apply().text
     assert "leaves out the allow rules in policies/safe.toml" in said
-    assert "gives the script another payload than that of gemini-cli" in said
     assert f"Close its drawers.\nSee [the manual]({COPY}/parts/manual.md)." in box.read("CLAUDE.md")
     assert "Open $ARGUMENTS: !`ls`" in box.read(".claude/commands/desk/open.md")
     assert 'tools:\n  - "Read"\n---' in box.read(".claude/agents/clerk.md")
     settings = box.data(".claude/settings.json")
     assert settings["permissions"] == {"deny": ["Bash(rm *)"]}
-    (group,) = settings["hooks"]["PreToolUse"]
-    assert (group["matcher"], group["hooks"][0]["timeout"]) == ("Bash", 5)
-    assert f"/{COPY}/server.js" in group["hooks"][0]["command"]
     assert f"{COPY}/server.js" in box.read(".mcp.json")
     assert "trust" not in box.data(".gemini/settings.json")["mcpServers"]["desk"]
     assert {"server.js", "parts/manual.md"} <= copied(box)
+
+
+def test_an_extensions_guard_stays_with_the_host_whose_calls_it_can_read(box):
+    include(box, EXTENSION, "claude-code gemini-cli")
+    assert "script is written for gemini-cli" in box.apply().text
+    assert "hooks" not in box.data(".claude/settings.json")
+    assert f"/{COPY}/server.js" in str(box.data(".gemini/settings.json")["hooks"]["BeforeTool"])
+
+    own = '[hooks.kit-before-tool]\noverride.claude-code.command = "check"\n'
+    box.write("aletheia.toml", box.read("aletheia.toml") + own)
+    box.apply()
+    (group,) = box.data(".claude/settings.json")["hooks"]["PreToolUse"]
+    (hook,) = group["hooks"]
+    assert (group["matcher"], hook["timeout"], hook["command"]) == ("Bash", 5, "check")
+
+
+def test_an_extensions_other_hooks_reach_every_host(box):
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "greet"}]}]}
+    include(box, EXTENSION | {"hooks/hooks.json": {"hooks": hooks}}, "claude-code gemini-cli")
+    assert "gives the script another payload than that of gemini-cli" in box.apply().text
+    assert "greet" in str(box.data(".claude/settings.json")["hooks"]["SessionStart"])
 
 
 def test_a_baselines_paths_mean_its_own_files_if_it_has_them(box):

@@ -65,7 +65,12 @@ class Translation:
             raise UnsupportedError(
                 f"would run the hook, which its source switches off for {author}"
             )
-        if author not in ("", self._speaks) and not hook.protocol:
+        if author not in ("", self._speaks) and not (hook.protocol or "command" in self._own):
+            # A guard that cannot read the payload lets every call through, and looks installed.
+            if hook.event == "before_tool":
+                raise UnsupportedError(
+                    f"describes a call in another way, and the script is written for {author}"
+                )
             self.differences.append(f"gives the script another payload than that of {author}")
 
     def native(self, command: str, fields: Table) -> Hook:
