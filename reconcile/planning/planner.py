@@ -19,7 +19,7 @@ from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import ABSENT, Field, Fields, flatten, pick
 from aletheia.resources.whole_file import WholeFile
-from aletheia.state.records import Record
+from aletheia.state.records import OWN, Record
 
 if TYPE_CHECKING:
     from aletheia.reconcile.planning.newcomers import Newcomers
@@ -189,6 +189,8 @@ class Planner:
             obstacle = "foreign-text" if step.found.syntax == "markdown" else "foreign"
         elif _has_foreign(recorded, pick(observed, changed if step.parts else buried)):
             obstacle = "in-the-way"
+        elif adopted and not all(map(self._is_users_own, step.parts)):
+            obstacle = "reshaped"  # no record of the parts could bring the old whole back
         if obstacle and not self._may_take(step.found):
             return evolve(step, action="conflict", obstacle=obstacle, changed=changed)
         drifted = recorded is not None and (
@@ -196,6 +198,10 @@ class Planner:
         )
         step = evolve(step, action="update", adopted=adopted, drifted=drifted)
         return evolve(step, stale=stale, changed=changed, properties=properties)
+
+    def _is_users_own(self, desired: Desired) -> bool:
+        authorship = self._inventory.authorship
+        return authorship is None or authorship.origin(desired) == OWN
 
     def _is_our_container(self, desired: Desired) -> bool:
         made = ((scaffold.made, scaffold.path) for scaffold in self._managed.scaffolds)

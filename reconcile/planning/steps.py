@@ -18,6 +18,7 @@ Obstacle: TypeAlias = Literal[
     "other-install",
     "foreign-text",
     "in-the-way",
+    "reshaped",
     "renamed",
 ]
 

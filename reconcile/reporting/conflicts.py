@@ -42,6 +42,11 @@ _OBSTACLES = {
         "Move those values out or declare them too, or run with --adopt to replace them after a "
         "backup.",
     ),
+    "reshaped": (
+        "was there before Aletheia, and its new value has another shape, so yours would be lost",
+        "Declare your value in your own [settings] to keep it, or run with --adopt to replace it "
+        "after a backup.",
+    ),
     "renamed": (
         "is to be deleted with values that are not Aletheia's, and a new entry looks like it",
         "If you renamed it, apply the new name first and your other changes afterwards. "

@@ -330,3 +330,31 @@ def test_the_outcome_check_refuses_a_planner_that_would_delete_it(included, monk
     monkeypatch.setattr(disposal, "of", lambda *_: "remove")
     included.write("base/aletheia.toml", OTHER)
     assert "was there before Aletheia" in included.refused("apply", "--yes")
+
+
+@pytest.mark.parametrize(
+    ("mine", "first", "later"),
+    [
+        ("ask", '"ask"', '{ ls = "ask" }'),
+        ("ask", '"ask"', '["ask"]'),
+        ({"ls": "ask"}, '{ ls = "ask" }', '"ask"'),
+        (["a"], '["a"]', '"a"'),
+    ],
+)
+def test_a_source_does_not_change_the_shape_of_an_adopted_setting(box, mine, first, later):
+    box.write("opencode.json", {"mode": mine})
+    before = box.read("opencode.json")
+    box.write("base/aletheia.toml", f"settings.opencode.mode = {first}")
+    box.declare("opencode", INCLUDE)
+    box.apply()
+    box.write("base/aletheia.toml", f"settings.opencode.mode = {later}")
+    assert "was there before Aletheia" in box.refused("apply", "--yes")
+    box.destroy()
+    assert box.read("opencode.json") == before
+
+
+def test_adopt_lets_a_source_change_the_shape(included):
+    included.replace("base/aletheia.toml", 'model = "opus"', 'model.name = "opus"')
+    included.apply("--adopt")
+    assert included.data(FILES[1])["model"] == {"name": "opus"}
+    included.run("verify")
