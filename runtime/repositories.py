@@ -7,6 +7,7 @@ have it. A path or a remote would not do, since another repository can take eith
 import os
 
 _MARK = "aletheia.v1.id"
+_APPLIED = "applied "
 
 
 def git_folder(root: str) -> str:
@@ -47,6 +48,32 @@ def mark_of(root: str, *, create: bool = False) -> str:
     except OSError:
         return ""  # a read-only repository is known by its path
     return _line(file)
+
+
+def applied_in(root: str) -> tuple[str, ...]:
+    """The projects of this repository that were applied. A mark alone may be memory's."""
+    if not mark_of(root):
+        return ()
+    try:
+        with open(os.path.join(git_folder(root), _MARK), "rb") as stream:
+            lines = stream.read(2**20).decode(errors="replace").splitlines()
+    except OSError:
+        return ()
+    return tuple(line.removeprefix(_APPLIED) for line in lines if line.startswith(_APPLIED))
+
+
+def note_applied(root: str, project: str) -> None:
+    """Mark the repository, and add the project on a line below the mark."""
+    if not (mark_of(root, create=True) and project.isprintable()) or project in applied_in(root):
+        return
+    file = os.path.join(git_folder(root), _MARK)
+    if os.path.islink(file):
+        return
+    try:
+        with open(file, "ab") as stream:
+            stream.write(f"\n{_APPLIED}{project}\n".encode())
+    except OSError:
+        return  # without the note, all that an ignored file holds counts as the user's
 
 
 def worktree_of(root: str) -> str:

@@ -84,6 +84,12 @@ def _identity(path: str) -> str:
     return f"{status.st_dev}:{status.st_ino}"
 
 
+def _applied_in(top: str) -> tuple[str, ...]:
+    from aletheia.runtime import repositories
+
+    return repositories.applied_in(top)
+
+
 def _repository_mark(top: str) -> tuple[str, str]:
     from aletheia.runtime import repositories
 
@@ -145,6 +151,7 @@ _ANSWERS: "dict[str, Callable[..., Any]]" = {
     "file": _file,
     "stamp": _stamp,
     "identity": _identity,
+    "applied_in": _applied_in,
     "repository_mark": _repository_mark,
     "exists": os.path.exists,
     "is_file": os.path.isfile,

@@ -227,6 +227,10 @@ class Inputs:
         except OSError:
             return ""
 
+    def applied_in(self, top: "AnyPath") -> tuple[str, ...]:
+        """The projects that the repository notes as applied."""
+        return tuple(self._ask("applied_in", os.fspath(top)))
+
     def repository_mark(self, top: "AnyPath") -> tuple[str, str]:
         """The mark of the repository, if it has one, and the name of this worktree."""
         mark, worktree = self._ask("repository_mark", os.fspath(top))

@@ -68,7 +68,7 @@ def note(data_folder: Path, root: Path) -> None:
 
     key, projects = of(data_folder, root), _read(data_folder)
     if top := repository_of(root):
-        repositories.mark_of(str(top), create=True)
+        repositories.note_applied(str(top), _repository(root)[1])
     paths = (*key.earlier, str(root))
     now = KnownProject(key.name, paths, *_repository(root), inputs.current().identity(root))
     if now not in projects:
@@ -76,6 +76,12 @@ def note(data_folder: Path, root: Path) -> None:
         raw = json.dumps({"format": FORMAT, "projects": [*rows, asdict(now)]}).encode()
         disk.remove(disk.temporary(data_folder / FILE, "new"))
         disk.write(data_folder / FILE, raw, 0o600, "new")
+
+
+def is_applied_in_repository(root: Path) -> bool:
+    """Does its repository say that this project was applied, with whatever data folder?"""
+    top = repository_of(root)
+    return top is not None and _repository(root)[1] in inputs.current().applied_in(top)
 
 
 def _find(projects: Sequence[KnownProject], root: Path) -> KnownProject | None:

@@ -17,10 +17,9 @@ from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.scaffold import Scaffold
 from aletheia.resources.titles import names_in
-from aletheia.state import codec
+from aletheia.state import codec, keys
 from aletheia.state.reader import Reader, Snapshot
 from aletheia.state.records import NOBODY, Record, State
-from aletheia.state.repository import repository_of
 from aletheia.state.stored import name_for
 
 
@@ -144,12 +143,9 @@ class Written:
     def _recognised(self, ignored: set[str]) -> list[Record]:
         """In a new clone, all that such a file holds is the user's.
 
-        A marked repository was applied with a data folder that is gone, as in a new container.
+        One that was applied had a data folder that is gone, as in a new container.
         """
-        top = repository_of(self._root)
-        # Memory's hooks mark a repository too.
-        has_memory = self._reader.exists(self._scope.machine.data_folder / "memory.db")
-        if has_memory or not (top and self._reader.inputs.repository_mark(top)[0]):
+        if not keys.is_applied_in_repository(self._root):
             return []
         return [r for r in self._lock.records if r.file in ignored and self._holds(r)]
 

@@ -112,6 +112,19 @@ def test_a_lost_data_folder_does_not_make_our_entries_the_users(box):
     assert not box.path(".claude").exists()
 
 
+def test_a_clone_that_only_memory_has_marked_keeps_its_own_equal_server(box):
+    repository(box, ".cursor/")
+    declared(box, "cursor", '[mcp.db]\ncommand = "db"\n')
+    mate = clone(box)
+    mate.write(".cursor/mcp.json", box.read(".cursor/mcp.json"))
+    mate.run("save", "The tests need a database.")
+    assert mate.path(".git/aletheia.v1.id").exists()
+    shutil.rmtree(mate.path("~/.aletheia"))
+    mate.apply()
+    mate.destroy()
+    assert mate.read(".cursor/mcp.json") == box.read(".cursor/mcp.json")
+
+
 def test_the_lock_has_no_digest_of_what_else_an_ignored_file_holds(box):
     repository(box, ".claude/")
     mine = {"hooks": [{"type": "command", "command": "./my-private-hook"}]}
