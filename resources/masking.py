@@ -190,6 +190,8 @@ def _is_named(path: Field, value: str) -> bool:
 @lru_cache(maxsize=1024)  # hosts get the same values
 def _in_text(text: str, *, strict: bool) -> tuple[Span, ...]:
     spans = _suspects(text)
+    if text.startswith(("http://", "https://")):
+        spans += values.keys_in_paths(text)
     if "=" in text or "-H" in text or "--header" in text:
         for found in (found for p in _IN_A_COMMAND for found in re.finditer(p, text)):
             word = found[2].removesuffix(";")  # that ends the command, and a reviewer must see it

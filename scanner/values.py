@@ -81,6 +81,19 @@ def random_words(text: str) -> list[Span]:
     return spans
 
 
+def keys_in_paths(text: str) -> list[Span]:
+    """The parts of a URL's path that look random. A key there may be shorter than elsewhere."""
+    spans = []
+    for url in re.finditer(r"https?://[^\s/]++(/[^\s?#]*)", text):
+        for part in re.finditer(r"(?<=/)[A-Za-z0-9]{12,19}(?![^/])", url[1]):
+            is_pinned = url[1].endswith(("/blob/", "/tree/", "/commit/"), 0, part.start())
+            is_version = re.fullmatch(r"v\d+(?:(?:alpha|beta|p)\d*)+", part[0])
+            is_name = len(re.sub(r"[A-Z][a-z]{2,}|[a-z]{4,}", "", part[0])) < 0.25 * len(part[0])
+            if _is_random(part[0]) and not (is_pinned or is_version or is_name):
+                spans.append((url.start(1) + part.start(), url.start(1) + part.end(), ""))
+    return spans
+
+
 def _is_random(piece: str) -> bool:
     numbers = len(re.findall(r"\d+", piece))
     is_mixed = piece not in (piece.lower(), piece.upper())
