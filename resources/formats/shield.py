@@ -15,6 +15,10 @@ _OPEN = (
 )
 # Without the blank line, Prettier would take the comments for part of a list or a table above.
 _CLOSE = "\n<!-- markdownlint-restore -->\n<!-- prettier-ignore-end -->\n"
+#: Our text may have a comment that switches markdownlint on, which it obeys even in code.
+#: Prettier's comment is void once another follows it on its line.
+_SWITCH = re.compile(r"(?i)<!--\s*(?:markdownlint-(?:enable|restore)|prettier-ignore-end)(?:\s|-->)")
+_AGAIN = "<!-- markdownlint-disable --><!-- again -->"
 
 _WORD = r"(?:[A-Za-z0-9,.;:!?'\"()/-]|`[^`\s]++`(?!`))++"
 _PLAIN = re.compile(
@@ -43,7 +47,29 @@ def is_generated(raw: bytes) -> bool:
 def around(body: str) -> str:
     """Wrap the text in the comments, unless it is so plain that no formatter would change it."""
     paragraphs = body.removesuffix("\n").split("\n\n")
-    return body if all(map(_PLAIN.fullmatch, paragraphs)) else f"{_OPEN}{body}{_CLOSE}"
+    if all(map(_PLAIN.fullmatch, paragraphs)) and not _SWITCH.search(body):
+        return body
+    return f"{_OPEN}{_kept_off(body)}{_CLOSE}"
+
+
+def _kept_off(body: str) -> str:
+    """Switch markdownlint off again at the end of each such line, or else below its code."""
+    if not _SWITCH.search(body):
+        return body
+    from aletheia.runtime.markdown import is_code
+
+    pieces, is_on = [], False
+    for line in re.finditer(r"(.*)\n|.+", body):
+        if is_on and not is_code(body, line.start()):
+            pieces.append(f"{_AGAIN}\n")
+            is_on = False
+        has_switch = bool(_SWITCH.search(line[0]))
+        if has_switch and line[1] and not is_code(body, line.end(1)):
+            pieces.append(f"{line[1]}{_AGAIN}\n")
+        else:
+            pieces.append(line[0])
+            is_on |= has_switch
+    return "".join(pieces)
 
 
 def removed(block: str) -> str:
@@ -52,7 +78,9 @@ def removed(block: str) -> str:
     if body:
         body += "\n"
     inside, closed, after = body.removeprefix(_OPEN).rpartition(_CLOSE)
-    return inside + after if closed and body.startswith(_OPEN) else body
+    if not (closed and body.startswith(_OPEN)):
+        return body
+    return inside.replace(f"\n{_AGAIN}\n", "\n").replace(f"{_AGAIN}\n", "\n") + after
 
 
 def around_file(raw: bytes) -> bytes:

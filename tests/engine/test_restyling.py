@@ -1,5 +1,6 @@
 """The comments that keep formatters out of our text, and files that were written without them."""
 
+import json
 import re
 
 import pytest
@@ -54,3 +55,24 @@ def test_a_line_added_anywhere_in_the_block_is_an_edit(box, before):
     box.run("verify", status=1)
     box.destroy(status=None)
     assert "Mine." in box.read("AGENTS.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<!-- markdownlint-enable -->\n* one",
+        "<!-- prettier-ignore-end -->\n* one",
+        "End with `<!-- markdownlint-restore -->`.\n* one",
+        "```\n<!-- markdownlint-enable MD004 -->\n```\n* one",
+    ],
+)
+def test_a_rule_cannot_switch_a_formatter_on_again(box, text):
+    box.declare("codex", f"rules.lint.text = {json.dumps(text)}")
+    box.apply()
+    above = box.read("AGENTS.md").partition("* one")[0]
+    assert re.findall(r"markdownlint-(\w+)", above)[-1] == "disable"
+    assert "<!-- prettier-ignore-end -->" not in above.splitlines()
+    box.run("verify")
+    box.replace("AGENTS.md", "* one", "* two")
+    box.run("pull", "--yes")
+    assert box.data("aletheia.toml")["rules"]["lint"]["text"].strip() == text.replace("one", "two")
