@@ -262,3 +262,15 @@ def test_an_include_that_is_switched_off_keeps_its_pin(box, source):
         box.apply()
         box.run("verify")
     assert served(box) == "notes-1"
+
+
+def test_verify_advises_pull_for_an_edit_and_not_for_a_pin(box, source):
+    source.git("tag", "v1")
+    box.apply()
+    include(box, source.url, ref="v1")
+    said = box.run("verify", status=1).text
+    assert "its pin is for another" in said
+    assert "aletheia pull" not in said
+    box.apply()
+    box.replace(".mcp.json", "notes-1", "mine")
+    assert "aletheia pull" in box.run("verify", status=1).text

@@ -403,3 +403,18 @@ def test_opencodes_paths_start_at_the_top_of_the_repository(box):
     box.write("app/aletheia.toml", f'hosts = ["opencode"]\n{entry}')
     box.apply(cwd="app")
     assert box.data("app/opencode.json") == {"permission": {"read*": {"app/keys/*": "deny"}}}
+
+
+@pytest.mark.parametrize(
+    ("effect", "rule", "remedy"),
+    [
+        ("ask", '"Shell(make)"', 'shell = ["make test"]'),
+        ("deny", "{ tool = 1 }", 'Write it like "Shell(make)".'),
+    ],
+)
+def test_the_remedy_for_a_hosts_own_rule_is_one_that_the_host_takes(box, effect, rule, remedy):
+    entry = f'[permissions.p]\neffect = "{effect}"\n'
+    box.declare("cursor", f"{entry}override.cursor.rules = [{rule}]")
+    said = box.refused("apply", "--yes")
+    assert remedy in said
+    assert "Bash(" not in said

@@ -84,13 +84,15 @@ class Form:
     reads_folder: ClassVar[bool] = False
     #: The key of `override` without which a portable `allow` is too wide for the host.
     consent: ClassVar[str] = ""
-    #: What an item of `override.HOST.rules` looks like.
-    example: ClassVar[Value] = ""
 
     def __init__(self, workspace: Workspace, provider: Provider) -> None:
         self.workspace, self.provider, self.dialect = workspace, provider, provider.permissions
         self.effects = {word: effect for effect, word in self.dialect.effects.items()}
         self._made_in = cache(workspace.made_in)
+
+    def example(self) -> Value:
+        """What an item of `override.HOST.rules` looks like."""
+        return ""
 
     @staticmethod
     def of(workspace: Workspace, provider: Provider) -> "Form":

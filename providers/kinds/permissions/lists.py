@@ -35,11 +35,12 @@ _SUBJECTS: dict[str, Subject] = {
 
 
 class ListForm(Form):
-    example = "Bash(make test)"
-
     def __init__(self, workspace: Workspace, provider: Provider) -> None:
         super().__init__(workspace, provider)
         self.syntax = self.dialect.member.syntax
+
+    def example(self) -> Value:
+        return self.dialect.spellings["shell"][0].format("make")
 
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         for effect, word in self.dialect.effects.items():

@@ -45,13 +45,14 @@ _FILE = 10**6
 
 
 class OrderedForm(Form):
-    example = "bash(git diff*)"
-
     def __init__(self, workspace: Workspace, provider: Provider) -> None:
         super().__init__(workspace, provider)
         #: The keys of the declared rules for a whole tool.
         self._defaults: set[str] = set()
         self._moved: dict[ordering.Address, tuple[str, ...]] = {}
+
+    def example(self) -> Value:
+        return "bash(git diff*)"
 
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         table = lookup(data, self.dialect.key)

@@ -48,7 +48,9 @@ _DOMAIN = "[/@]", r"(?![\w-]|\.[\w-])"
 class PolicyForm(Form):
     syntax = "toml"
     reads_folder = True
-    example = {"toolName": "glob", "priority": 100}  # noqa: RUF012 - never changed
+
+    def example(self) -> Value:
+        return {"toolName": "glob", "priority": 100}
 
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         for table in items(data, _RULES, dict):

@@ -22,7 +22,9 @@ class PrefixForm(Form):
     syntax = "starlark"
     reads_folder = True
     consent = "outside_sandbox"
-    example = {"pattern": ["git", ["pull", "push"]]}  # noqa: RUF012 - never changed
+
+    def example(self) -> Value:
+        return {"pattern": ["git", ["pull", "push"]]}
 
     def read(self, file: Path, data: Table) -> Iterator[NativeRule]:
         for call in items(data, _CALL, dict):

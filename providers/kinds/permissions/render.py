@@ -167,7 +167,12 @@ class HostPermissions:
                 from aletheia.resources.formats.toml_format import render
 
                 cause = f"{host} takes no such `{entry.effect}` rule in this scope"
-                remedy = f"Write it like {render(form.example)}." if form.example else "Remove it."
+                if entry.effect in form.dialect.effects and (example := form.example()):
+                    remedy = f"Write it like {render(example)}."
+                else:
+                    remedy = (
+                        'Remove it, and say it in the entry itself, as in shell = ["make test"].'
+                    )
                 raise EntryError((*path, "rules", position), "invalid", cause, remedy)
             yield rule
 
