@@ -17,7 +17,9 @@ _OPEN = (
 _CLOSE = "\n<!-- markdownlint-restore -->\n<!-- prettier-ignore-end -->\n"
 #: Our text may have a comment that switches markdownlint on, which it obeys even in code.
 #: Prettier's comment is void once another follows it on its line.
-_SWITCH = re.compile(r"(?i)<!--\s*(?:markdownlint-(?:enable|restore)|prettier-ignore-end)(?:\s|-->)")
+_SWITCH = re.compile(
+    r"(?i)<!--\s*(?:markdownlint-(?:enable|restore)|prettier-ignore-end)(?:\s|-->)"
+)
 _AGAIN = "<!-- markdownlint-disable --><!-- again -->"
 
 _WORD = r"(?:[A-Za-z0-9,.;:!?'\"()/-]|`[^`\s]++`(?!`))++"
