@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aletheia.cli import console, draw_differences, options, review
 from aletheia.cli.console import Line, paint
 from aletheia.reconcile import Plan, apply
-from aletheia.reconcile.tasks import detection, installing
+from aletheia.reconcile.tasks import detection, installation
 
 _COLOURS = {"write": "green", "remove": "red", "BLOCK": "red", "done": "dim"}
 
@@ -49,7 +49,7 @@ def _steps(plan: Plan, *, leaving: bool) -> Iterator[Line]:
             continue
         standing = "" if leaving else f" \u2014 {host.capability}, {host.evidence.level}"
         yield paint("bold", f"{host.title} ({host.id})"), standing
-        for step in installing.steps(plan, host.id, leaving=leaving):
+        for step in installation.steps(plan, host.id, leaving=leaving):
             yield (
                 "  ",
                 paint(_COLOURS[step.state], f"{step.state:<6}"),

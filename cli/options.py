@@ -152,7 +152,7 @@ def waiting(parser: argparse.ArgumentParser) -> None:
 
 def resume(args: argparse.Namespace, scope: "Scope") -> bool:
     """Before a command that writes makes its plan, finish a run that was killed midway."""
-    from aletheia.reconcile.writing import applying as runs
+    from aletheia.reconcile.writing import execution as runs
 
     is_finished = runs.resume(scope, **applying(args))
     if is_finished and not args.quiet:

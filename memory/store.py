@@ -11,9 +11,9 @@ from aletheia.memory import (
     compress,
     context,
     database,
-    forgetting,
-    naming,
+    erasure,
     places,
+    project_names,
     projects,
     search,
     spool,
@@ -73,7 +73,9 @@ class Store:
 
     def project(self, given: str | None = None) -> str:
         """The path of the project that a folder or a name stands for; by default the current."""
-        return projects.locate(self.db, naming.path_of(self.db, storable(given or os.curdir)))
+        return projects.locate(
+            self.db, project_names.path_of(self.db, storable(given or os.curdir))
+        )
 
     def scope(self, given: str | None = None) -> str | None:
         """The project to search. Outside any project it is None, which means all of them."""
@@ -81,7 +83,7 @@ class Store:
         return project if given or self.knows(project) or places.is_work_tree(project) else None
 
     def knows(self, project: str) -> bool:
-        return naming.is_known(self.db, project)
+        return project_names.is_known(self.db, project)
 
     def projects(self, *, after: str | None = None, limit: int = 50) -> Page[Project]:
         """Newest first."""
@@ -230,7 +232,7 @@ class Store:
         """Delete all of these or none, and take them out of their sessions' digests."""
         with database.writing(self.db):
             gone = [self.one(number) for number in dict.fromkeys(ids)]
-            forgetting.forget(self.db, gone)
+            erasure.forget(self.db, gone)
         return gone
 
     def has_forgotten(self, number: int) -> bool:
@@ -239,7 +241,7 @@ class Store:
 
     def scrub(self) -> None:
         """Take deleted text out of the files, and shrink them. Its time grows with the store."""
-        forgetting.scrub(self.db)
+        erasure.scrub(self.db)
 
     def drain(self, limit: int | None = None) -> int:
         """Make the digests of queued sessions, and give their number."""

@@ -21,7 +21,7 @@ from aletheia.resources.values import ABSENT
 
 if TYPE_CHECKING:
     from aletheia.reconcile.reporting.changes import Change, FieldChange
-    from aletheia.reconcile.tasks.pulling import Pull, pull
+    from aletheia.reconcile.tasks.pull_plan import Pull, pull
     from aletheia.reconcile.writing.plan import Plan
 
 __all__ = [
@@ -47,8 +47,8 @@ _ON_FIRST_USE = {
     "Change": "reporting.changes",
     "FieldChange": "reporting.changes",
     "Plan": "writing.plan",
-    "Pull": "tasks.pulling",
-    "pull": "tasks.pulling",
+    "Pull": "tasks.pull_plan",
+    "pull": "tasks.pull_plan",
 }
 
 

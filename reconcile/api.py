@@ -52,9 +52,9 @@ def apply(
     If anything that it read has changed by the time it has the locks, it is planned again. If that
     gives other changes it is refused, unless `exact` is false.
     """
-    from aletheia.reconcile.writing import applying
+    from aletheia.reconcile.writing import execution
 
-    return applying.apply(plan, exact=exact, lock_timeout=lock_timeout, verbose=verbose)
+    return execution.apply(plan, exact=exact, lock_timeout=lock_timeout, verbose=verbose)
 
 
 def verify(

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit
-from aletheia.resources.formats import shield
+from aletheia.resources.formats import formatter_guards
 from aletheia.resources.resource import Resource, droppable
 from aletheia.resources.values import ABSENT, Field, KeyPath, Value
 
@@ -16,7 +16,7 @@ class _Shielded(Resource):
         value = super().read(document)
         if value is ABSENT or "block" not in document.data or self.syntax != "markdown":
             return value
-        body = shield.removed(document.data["block"])
+        body = formatter_guards.removed(document.data["block"])
         return value | {"block": body} if isinstance(value, dict) else body
 
     def apply(
@@ -29,9 +29,9 @@ class _Shielded(Resource):
         if self.syntax == "markdown":
             is_file = isinstance(value, dict)
             value = (
-                value | {"block": shield.around(value["block"])}
+                value | {"block": formatter_guards.around(value["block"])}
                 if is_file
-                else shield.around(value)
+                else formatter_guards.around(value)
             )
         return super().apply(document, value, stale, previous)
 

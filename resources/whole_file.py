@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit
-from aletheia.resources.formats import shield
+from aletheia.resources.formats import formatter_guards
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import Field, KeyPath, Table, Value
 
@@ -18,7 +18,7 @@ class WholeFile(Resource):
 
     @staticmethod
     def value(raw: bytes, *, executable: bool = False) -> Table:
-        raw = shield.removed_from_file(raw)
+        raw = formatter_guards.removed_from_file(raw)
         return {"content": raw, "executable": True} if executable else {"content": raw}
 
     def find(self, document: Document) -> KeyPath | None:
@@ -35,7 +35,7 @@ class WholeFile(Resource):
         stale: Collection[Field] = (),
         previous: Resource | None = None,
     ) -> list[Edit]:
-        shielded = value | {"content": shield.around_file(value["content"])}
+        shielded = value | {"content": formatter_guards.around_file(value["content"])}
         edits = super().apply(document, shielded, stale, previous)
         if document.data and document.raw != shielded["content"]:
             edits += self.create(shielded)  # even if only its line ends differ

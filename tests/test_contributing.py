@@ -86,12 +86,14 @@ def test_the_guides_field_is_applied_pulled_and_imported(box, package):
         ("dialects/servers.py", "    needs_args: ", "    {}\n"),
         ("hosts/cursor.py", "        reference=", "        {}\n"),
         ("kinds/mcp/render.py", "    if server.cwd:", "    {}\n"),
-        ("kinds/mcp/reading.py", "            cwd=cwd,\n", "            {}\n"),
-        ("kinds/mcp/reading.py", "*mcp.stdio}", "{} "),
+        ("kinds/mcp/portable_server.py", "            cwd=cwd,\n", "            {}\n"),
+        ("kinds/mcp/portable_server.py", "*mcp.stdio}", "{} "),
     ]
     for cell, (file, before, form) in zip(cells, places, strict=True):
         insert(package / "providers" / file, form.format(cell), before=before)
-    insert(package / "providers/kinds/mcp/reading.py", cells[4], before="env=env | exported")
+    insert(
+        package / "providers/kinds/mcp/portable_server.py", cells[4], before="env=env | exported"
+    )
     box.declare("cursor", 'mcp.notes = { command = "notes-mcp", log_level = "info" }')
     box.spawn("apply", "--yes")
     servers = box.data(".cursor/mcp.json")["mcpServers"]

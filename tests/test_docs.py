@@ -12,7 +12,7 @@ import tomli
 from aletheia.cli.commands import COMMANDS
 from aletheia.providers import hosts
 from aletheia.providers.declarations import Declaration
-from aletheia.reconcile.declaration.structuring import structure
+from aletheia.reconcile.declaration.typed_data import structure
 from tests import lived_in
 from tests.platforms import needs_sh
 from tests.sandbox import USER_DECLARATION

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from aletheia.cli import console, options, review
 from aletheia.providers.declarations import AgentTool, Effect, Event, Subject, Tool, Transport
 from aletheia.reconcile import AletheiaError
-from aletheia.reconcile.tasks import declaring, literals, new_hosts
+from aletheia.reconcile.tasks import entry_edits, literals, new_hosts
 from aletheia.resources.titles import title_of
 from aletheia.state.fetched import addresses
 
@@ -143,13 +143,13 @@ def _configure_permission(
 
 
 def _declare(args: argparse.Namespace, kind: str, name: str, table: dict[str, Any]) -> int:
-    amendment = declaring.add(kind, name, table | {"hosts": args.only})
+    amendment = entry_edits.add(kind, name, table | {"hosts": args.only})
     literals.refuse(options.scope_of(args), (kind, name), table, amendment)
     status = review.amend(amendment, args)
     console.warnings(
         f"{title_of(kind, name, field)} may hold a secret, and is in the declaration as it is. "
         "To keep it out, put it in a variable and write '${NAME}' instead, in single quotes."
-        for field in declaring.secret_fields(table)
+        for field in entry_edits.secret_fields(table)
         if not status
     )
     return status
@@ -159,7 +159,7 @@ def _hosts(args: argparse.Namespace) -> int:
     hosts = [host for word in args.ids for host in options.names(word)]
     status = review.amend(new_hosts.add(options.scope_of(args), hosts), args)
     if not (status or args.json or args.quiet or args.local) and (
-        withheld := declaring.withheld(options.scope_of(args), hosts)
+        withheld := entry_edits.withheld(options.scope_of(args), hosts)
     ):
         command = options.scope_of(args).command("import --everywhere")
         note = (
@@ -210,16 +210,16 @@ def _hook(args: argparse.Namespace) -> int:
 
 
 def _skill(args: argparse.Namespace) -> int:
-    path = declaring.source_path(options.scope_of(args), args.path)
+    path = entry_edits.source_path(options.scope_of(args), args.path)
     return _declare(args, "skills", args.name or path.rpartition("/")[2], {"path": path})
 
 
 def _rule(args: argparse.Namespace) -> int:
     scope = options.scope_of(args)
     table = {
-        "dir": args.folder and declaring.project_path(scope, args.folder),
+        "dir": args.folder and entry_edits.project_path(scope, args.folder),
         "text": args.text,
-        "file": args.file and declaring.source_path(scope, args.file),
+        "file": args.file and entry_edits.source_path(scope, args.file),
         "globs": args.globs,
         "description": args.description,
     }
@@ -227,7 +227,7 @@ def _rule(args: argparse.Namespace) -> int:
 
 
 def _prompt(args: argparse.Namespace) -> dict[str, Any]:
-    file = args.file and declaring.source_path(options.scope_of(args), args.file)
+    file = args.file and entry_edits.source_path(options.scope_of(args), args.file)
     return {"file": file, "text": args.text, "description": args.description}
 
 
@@ -259,8 +259,8 @@ def _include(args: argparse.Namespace) -> int:
         raise AletheiaError("usage", "--ref needs a git address, and this is a folder", remedy)
     else:
         folder = os.path.join(args.source, args.path or "")
-        table = {"path": declaring.source_path(options.scope_of(args), folder)}
-    status = review.amend(declaring.add("include", args.name, table | {"only": args.only}), args)
+        table = {"path": entry_edits.source_path(options.scope_of(args), folder)}
+    status = review.amend(entry_edits.add("include", args.name, table | {"only": args.only}), args)
     if has_credentials and not status:
         note = "has credentials, and is in the declaration as it is"
         console.warnings([f"include.{args.name}.git {note}. Give them to git's credential helper."])

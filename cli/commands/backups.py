@@ -3,7 +3,7 @@
 import argparse
 
 from aletheia.cli import console, options
-from aletheia.reconcile.tasks import restoring
+from aletheia.reconcile.tasks import restoration
 from aletheia.state.backups import stamp
 
 
@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> int:
     scope = options.scope_of(args)
     found = [
         {"file": scope.label(file), "backup": stamp(copy), "path": str(copy)}
-        for file, copies in restoring.find(scope).items()
+        for file, copies in restoration.find(scope).items()
         for copy in copies
     ]
     if args.json:

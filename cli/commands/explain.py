@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from aletheia.cli import console, options
 from aletheia.cli.console import Line, paint
 from aletheia.reconcile.reporting import printed
-from aletheia.reconcile.tasks import explaining
-from aletheia.reconcile.tasks.explaining import Explanation
+from aletheia.reconcile.tasks import explanations
+from aletheia.reconcile.tasks.explanations import Explanation
 
 _COLOURS = {"same": "green", "differs": "yellow", "skipped": "red"}
 _SHOWN_FILES = 2
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    entries = explaining.explain(options.scope_of(args), args.names, args.hosts)
+    entries = explanations.explain(options.scope_of(args), args.names, args.hosts)
     if args.json:
         console.document(entries=[printed.part(entry) for entry in entries])
     else:

@@ -8,7 +8,7 @@ from aletheia.cli.console import Line, count, listed, paint
 from aletheia.providers import kinds
 from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.reconcile import apply
-from aletheia.reconcile.tasks import import_personal, importing
+from aletheia.reconcile.tasks import import_personal, import_plan
 from aletheia.resources.titles import title_of
 
 #: How many reasons are printed under a heading.
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     scope = options.scope_of(args, new=True)
     if args.write:
         options.resume(args, scope)
-    result = importing.plan(scope, tuple(args.hosts), everywhere=args.everywhere)
+    result = import_plan.plan(scope, tuple(args.hosts), everywhere=args.everywhere)
     result = import_personal.added(result, () if args.everywhere else args.hosts)
     plan = result.plan
     if plan.refusal and not args.json:
@@ -89,7 +89,7 @@ def _remarks(heading: str, remarks: Sequence[LeftOut]) -> Iterator[Line]:
     yield ""
 
 
-def _counts(result: importing.Import) -> Iterator[Line]:
+def _counts(result: import_plan.Import) -> Iterator[Line]:
     new = [change for change in result.plan.amendments if change.action == "create"]
     rows = [
         [
@@ -113,7 +113,7 @@ def _some(names: Sequence[str]) -> str:
     ) or listed(names, 1)
 
 
-def _show_what_is_next(result: importing.Import, args: argparse.Namespace) -> None:
+def _show_what_is_next(result: import_plan.Import, args: argparse.Namespace) -> None:
     command = result.plan.request.scope.command
     console.warnings(
         f"{found.title} in {found.file}: {found.status}; {found.detail}."

@@ -5,7 +5,7 @@ import argparse
 from aletheia.cli import console, options
 from aletheia.reconcile import apply
 from aletheia.reconcile.request import NO_RESOURCE, Request
-from aletheia.reconcile.tasks import declaring
+from aletheia.reconcile.tasks import entry_edits
 from aletheia.reconcile.writing import plans
 
 
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     args.dir = args.dir or (None if args.team_memory else ".")  # a new project may lie in another
     scope = options.scope_of(args, new=True)
-    amend = declaring.init(scope, args.hosts, team_memory=args.team_memory)
+    amend = entry_edits.init(scope, args.hosts, team_memory=args.team_memory)
     plan = plans.make(Request(scope, NO_RESOURCE, amend=amend))
     plan = apply(plan, exact=False, **options.applying(args))
     if args.json:

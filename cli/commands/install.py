@@ -6,7 +6,7 @@ from aletheia import reconcile
 from aletheia.cli import console, installs, options
 from aletheia.cli.commands import verify
 from aletheia.reconcile import AletheiaError, Scope
-from aletheia.reconcile.tasks import detection, installing
+from aletheia.reconcile.tasks import detection, installation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         raise AletheiaError(
             "usage", cause, "Name a host. `aletheia install --list` shows their ids."
         )
-    plan = installing.install(scope, list(dict.fromkeys(hosts)), adopt=args.adopt)
+    plan = installation.install(scope, list(dict.fromkeys(hosts)), adopt=args.adopt)
     return installs.conclude(plan, args)
 
 
@@ -65,8 +65,8 @@ def _list(hosts: list[detection.HostInfo], args: argparse.Namespace) -> int:
 
 
 def _verify(scope: Scope, hosts: list[str], args: argparse.Namespace) -> int:
-    installing.check(scope, hosts)
-    installed = installing.installed(scope)
+    installation.check(scope, hosts)
+    installed = installation.installed(scope)
     absent = [host for host in hosts if host not in installed]
     if installed and not absent:
         return verify.show(reconcile.verify(scope, hosts=hosts), args)

@@ -7,8 +7,8 @@ from attrs import frozen
 from aletheia.cli import console, options
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import printed
-from aletheia.reconcile.tasks import explaining, listing
-from aletheia.reconcile.tasks.explaining import Provenance
+from aletheia.reconcile.tasks import explanations, listing
+from aletheia.reconcile.tasks.explanations import Provenance
 from aletheia.resources.titles import title_of
 from aletheia.resources.values import Table
 
@@ -82,7 +82,7 @@ def _table(inventory: Inventory) -> tuple[list[str], list[_Row]]:
     survey = listing.survey(inventory)
     table, marks = listing.of(inventory, survey), listing.marks(inventory)
     causes = {("file", error.file): error.summary for _, error in survey.unreadable}
-    origins, off = listing.provenance(inventory), explaining.switched_off(inventory)
+    origins, off = listing.provenance(inventory), explanations.switched_off(inventory)
     is_personal = inventory.scope.is_personal
     return table.hosts, [
         _Row(

@@ -49,9 +49,9 @@ def _show(plan: Plan, args: argparse.Namespace) -> int:
 
 
 def _new_files(plan: Plan) -> Iterator[str]:
-    from aletheia.reconcile.tasks import importing
+    from aletheia.reconcile.tasks import import_plan
 
-    if files := importing.new_files(plan.work.inventory):
+    if files := import_plan.new_files(plan.work.inventory):
         command = plan.request.scope.command("import")
         verb, them = ("are", "them") if files[1:] else ("is", "it")
         yield f"{console.listed(files, 3)} {verb} not declared. `{command}` takes {them}."

@@ -4,7 +4,7 @@ import argparse
 
 from aletheia.cli import options, review
 from aletheia.providers import kinds
-from aletheia.reconcile.tasks import declaring
+from aletheia.reconcile.tasks import entry_edits
 from aletheia.resources.errors import AletheiaError
 
 _KINDS = [kind.name for kind in kinds.every() if kind.has_named_entries]
@@ -43,11 +43,11 @@ def run(args: argparse.Namespace) -> int:
     if not (names := list(dict.fromkeys([*args.kind.names, *others]))):
         raise AletheiaError("usage", "there is no name", f"Write `aletheia remove {kind} NAME`.")
     scope = options.scope_of(args)
-    if options.resume(args, scope) and not declaring.has_any(scope, kind, names):
+    if options.resume(args, scope) and not entry_edits.has_any(scope, kind, names):
         return review.amend(lambda document: document, args)  # the killed run was this one
     if kind == "host":
-        return review.amend(declaring.remove_hosts(names), args)
-    declaring.refuse_elsewhere(scope, kind, names)
+        return review.amend(entry_edits.remove_hosts(names), args)
+    entry_edits.refuse_elsewhere(scope, kind, names)
     if kind == "include":
-        return review.amend(declaring.remove_includes(scope, names), args)
-    return review.amend(declaring.remove(kind, *names), args)
+        return review.amend(entry_edits.remove_includes(scope, names), args)
+    return review.amend(entry_edits.remove(kind, *names), args)

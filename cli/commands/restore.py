@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aletheia.cli import console, draw_plan, options
 from aletheia.reconcile import apply
-from aletheia.reconcile.tasks import restoring
+from aletheia.reconcile.tasks import restoration
 from aletheia.state.backups import stamp
 
 
@@ -21,10 +21,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     scope = options.scope_of(args)
     file = Path(os.path.abspath(Path(args.dir or "", scope.machine.expand(args.file) or args.file)))
-    scope = restoring.owner(scope, file)
-    backup = restoring.choose(scope, file, args.backup)
-    plan, label = restoring.plan(scope, file, backup), scope.label(file)
-    changed = restoring.changes(plan, file)
+    scope = restoration.owner(scope, file)
+    backup = restoration.choose(scope, file, args.backup)
+    plan, label = restoration.plan(scope, file, backup), scope.label(file)
+    changed = restoration.changes(plan, file)
     if not (args.json and args.yes):
         (console.aside if args.json else console.result)(draw_plan.weakenings(plan))
     if changed and not args.yes:

@@ -4,7 +4,7 @@ import argparse
 
 from aletheia.cli import installs, options
 from aletheia.reconcile import Scope
-from aletheia.reconcile.tasks import installing
+from aletheia.reconcile.tasks import installation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,5 +20,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     return installs.conclude(
-        installing.uninstall(Scope.user(), args.hosts, adopt=args.adopt), args, leaving=True
+        installation.uninstall(Scope.user(), args.hosts, adopt=args.adopt), args, leaving=True
     )

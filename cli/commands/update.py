@@ -5,7 +5,7 @@ import argparse
 from aletheia.cli import fleet, options, review
 from aletheia.reconcile import AletheiaError, Plan, Scope
 from aletheia.reconcile.request import Pinning, Request
-from aletheia.reconcile.tasks import updating
+from aletheia.reconcile.tasks import pin_update
 from aletheia.reconcile.writing import plans
 
 
@@ -26,9 +26,9 @@ def run(args: argparse.Namespace) -> int:
 
     if not args.recursive:
         plan = planned(options.scope_of(args))
-        updating.check_names(pinning, [plan])
+        pin_update.check_names(pinning, [plan])
         return review.carry_out(plan, args)
     made = fleet.each(fleet.projects(args), planned)
     if not any(isinstance(plan, AletheiaError) for plan in made.values()):
-        updating.check_names(pinning, [plan for plan in made.values() if isinstance(plan, Plan)])
+        pin_update.check_names(pinning, [plan for plan in made.values() if isinstance(plan, Plan)])
     return review.carry_out_all(made, args)

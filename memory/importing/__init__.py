@@ -1,1 +1,1 @@
-"""Taking in memories from a file. `reading` checks the whole file before `adding` stores any."""
+"""Taking in memories from a file. The whole file is checked before any is stored."""

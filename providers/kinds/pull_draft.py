@@ -15,7 +15,7 @@ from aletheia.providers.declarations import Declaration, EntryKey
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.kinds.source import Source
-from aletheia.resources import masking, merging
+from aletheia.resources import carried_edits, masking
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import front_matter
 from aletheia.resources.resource import Resource
@@ -194,8 +194,8 @@ def carried_text(rendered: str, edited: str, original: str) -> str:
     """The original of a text, with the edit that was made in a copy of it."""
     refuse_secrets(rendered, edited)
     try:
-        return merging.carried_text(rendered, edited, original)
-    except merging.OverlapError:
+        return carried_edits.carried_text(rendered, edited, original)
+    except carried_edits.OverlapError:
         raise UnsupportedError("the edit is in text that Aletheia wrote for this host") from None
 
 

@@ -19,7 +19,7 @@ from aletheia.providers.kinds import importer
 from aletheia.providers.kinds.pull_draft import SECRET, Copy, PullDraft
 from aletheia.providers.kinds.tables import is_toml
 from aletheia.providers.provider import Provider
-from aletheia.resources import masking, merging
+from aletheia.resources import carried_edits, masking
 from aletheia.resources.values import ABSENT, Field, Fields, Value, flatten, lookup, nested, same
 
 #: From a value of the copy to the entry that gives it.
@@ -142,15 +142,17 @@ def _has_lost_a_reference(old: Value, new: Value) -> bool:
 def carried(old: Value, new: Value, declared: Value) -> Value:
     """The declared value keeps what the host lacks, and its spelling of what was not edited."""
     if all(isinstance(side, str) for side in (old, new, declared)):
-        with contextlib.suppress(merging.OverlapError):
-            return merging.carried_words(old, new, declared)
+        with contextlib.suppress(carried_edits.OverlapError):
+            return carried_edits.carried_words(old, new, declared)
     lists: list[Value] = [[] if side is ABSENT else side for side in (old, new, declared)]
     if not all(isinstance(side, list) for side in lists):
         return new
-    return merging.carried(lists[0], lists[1], lists[2], _overlap) or ABSENT
+    return carried_edits.carried(lists[0], lists[1], lists[2], _overlap) or ABSENT
 
 
-def _overlap(old: merging.Items, new: merging.Items, own: merging.Items) -> merging.Items:
+def _overlap(
+    old: carried_edits.Items, new: carried_edits.Items, own: carried_edits.Items
+) -> carried_edits.Items:
     return list(map(carried, old, new, own)) if len(old) == len(new) == len(own) else new
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds import limiting
+from aletheia.providers.kinds import carried_limits
 from aletheia.resources.values import Value
 
 #: With one of these a line is more than the command that it starts with.
@@ -23,15 +23,15 @@ def are_stopped(lines: Sequence[str], state: DesiredState) -> bool:
     """Does a declared deny or ask cover one of them? It wins over `allowed-tools`."""
     if not (lines and state.permissions):
         return False
-    from aletheia.providers.kinds.permissions import stopping
+    from aletheia.providers.kinds.permissions import stopped_lines
 
-    return stopping.stops_any(state.workspace, state.permissions, lines)
+    return stopped_lines.stops_any(state.workspace, state.permissions, lines)
 
 
 def withheld(runner: str) -> str:
     """Completes "it ...", for each host that reads such a copy."""
     how = f"gets its shell lines as text, since {runner} would run them without asking"
-    return limiting.refusal(runner, how)
+    return carried_limits.refusal(runner, how)
 
 
 def _allows(rule: str, line: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aletheia.providers.declarations import Hook, Permission, Server
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.resources import masking
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.formats import prompt_file

@@ -8,7 +8,7 @@ from aletheia.providers import kinds
 from aletheia.providers.included import texts
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.prompts import meaning
-from aletheia.providers.kinds.prompts.loading import NOT_IN_PLUGINS
+from aletheia.providers.kinds.prompts.loader import NOT_IN_PLUGINS
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
 from aletheia.providers.origins import Layer
 from aletheia.providers.packages import natives

@@ -11,9 +11,9 @@ from aletheia.providers import hosts
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.included import texts
 from aletheia.providers.kinds.hooks import paths
-from aletheia.providers.kinds.hooks.reading import seconds_of, trigger
+from aletheia.providers.kinds.hooks.triggers import seconds_of, trigger
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.mcp import reading
+from aletheia.providers.kinds.mcp import portable_server
 from aletheia.providers.kinds.permissions.form import Form
 from aletheia.providers.kinds.tables import as_table
 from aletheia.providers.packages.folder import Place, SourceFolder
@@ -118,7 +118,7 @@ def _server(folder: SourceFolder, host: str, name: str, native: Value) -> Table:
     native = json.loads(texts.rooted(text, "${extensionPath}"))
     resource = provider.mcp.resource((*provider.mcp.key, name))
     found = Found("mcp", name, host, folder.source.folder, resource, native)
-    if not (read := reading.read(folder.workspace, provider, found, native)):
+    if not (read := portable_server.read(folder.workspace, provider, found, native)):
         raise UnsupportedError("it has no command or address that can be declared")
     if read.lost:
         raise UnsupportedError(read.lost[0])

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from aletheia.providers.dialects import marked
 from aletheia.providers.kinds.agents import KIND, limits
-from aletheia.providers.kinds.permissions import overruling
+from aletheia.providers.kinds.permissions import later_rules
 from aletheia.providers.kinds.permissions.form import Form, NativeRule
 from aletheia.providers.kinds.prompts.folders import Place
 from aletheia.providers.prompt_dialects import Prompts
@@ -69,9 +69,9 @@ def rules(
         form, keys = Form.of(setup.workspace, setup.provider), dict[str, Table]()
         for tier in reversed(setup.tiers):
             for file in tier.provider.in_scope(tier.workspace, form.dialect.merged):
-                keys |= overruling.configured(tier.workspace.data(file, form.syntax))
+                keys |= later_rules.configured(tier.workspace.data(file, form.syntax))
         keys |= {name: agent.keys for name, agent in in_files.items()}
-        sides.append({name: overruling.rules_of(form, own) for name, own in keys.items()})
+        sides.append({name: later_rules.rules_of(form, own) for name, own in keys.items()})
     return sides
 
 

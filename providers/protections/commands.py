@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds.commands import starting
+from aletheia.providers.kinds.commands import user_only
 from aletheia.providers.kinds.prompts.folders import Place
 from aletheia.providers.protections.setup import Setup, Tier, keys_of, written_stems
 from aletheia.providers.protections.weakening import Weakening
@@ -67,7 +67,7 @@ def _read(places: list[tuple[Tier, Place]], names: Collection[str]) -> dict[str,
 def _is_users(tier: Tier, file: Path) -> bool:
     workspace, reader, commands = tier.workspace, tier.provider.skill_reader, tier.provider.commands
     if file.name != _SKILL and commands and not commands.as_skill:
-        return starting.is_user_only(_keys(tier, file), commands)
+        return user_only.is_user_only(_keys(tier, file), commands)
     if reader.policy_file:
         policy = workspace.data(file.parent / reader.policy_file, "yaml")
         return lookup(policy, ("policy", "allow_implicit_invocation")) is False

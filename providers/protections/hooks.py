@@ -9,7 +9,7 @@ from aletheia.providers import kinds
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds import guard_words
 from aletheia.providers.kinds.hooks import matchers, paths, protocol
-from aletheia.providers.kinds.hooks.muting import unmuted
+from aletheia.providers.kinds.hooks.guest_mutes import unmuted
 from aletheia.providers.kinds.wiring import MARK
 from aletheia.providers.protections import switches
 from aletheia.providers.protections.setup import Setup, Tier

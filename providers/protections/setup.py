@@ -7,7 +7,7 @@ from attrs import frozen
 
 from aletheia.providers import hosts, personal
 from aletheia.providers.kinds.prompts.folders import Folders, Place
-from aletheia.providers.kinds.prompts.loading import parse
+from aletheia.providers.kinds.prompts.loader import parse
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace

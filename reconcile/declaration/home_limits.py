@@ -1,7 +1,7 @@
 """The personal permissions that keep the team's from overruling those in the home."""
 
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.resources.values import Table
 
 

@@ -10,7 +10,7 @@ from aletheia.providers import kinds
 from aletheia.providers.declarations import EXCLUDES
 from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds.kind import Shape
-from aletheia.providers.kinds.permissions import joining
+from aletheia.providers.kinds.permissions import joined_layers
 from aletheia.providers.origins import Layer, Origin
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.values import ABSENT, Field, KeyPath, Table, dotted, flatten, lookup, merged
@@ -71,7 +71,7 @@ class Stack:
             if _shape(key) == "set":
                 tables[key] = self._beside(key, tables[key], layer)
             elif _shape(key) == "native":
-                tables[key] = joining.with_lists(key[1], self.tables[key], tables[key])
+                tables[key] = joined_layers.with_lists(key[1], self.tables[key], tables[key])
         for key, table in tables.items():
             gone = (
                 [] if _shape(key) == "native" else [k for n in table for k in EXCLUDES.get(n, ())]
@@ -84,16 +84,20 @@ class Stack:
     def _beside(self, key: Field, table: Table, layer: Layer) -> Table:
         """Where a table's lists would replace a deny or an ask, both are entries from now on."""
         lower = self.tables[key]
-        if "effect" not in table and lower.get("effect") != "deny" and joining.has_items(table):
+        if (
+            "effect" not in table
+            and lower.get("effect") != "deny"
+            and joined_layers.has_items(table)
+        ):
             stricter = ("deny", "ask") if lower.get("effect") == "allow" else ("deny",)
             readings = [table | {"effect": effect} for effect in stricter]
             self._note(key, layer, readings, ["effect"])
-        own = joining.beside(lower, table)
+        own = joined_layers.beside(lower, table)
         if own is None:
             return table
         origin = self.origins.pop(key)
         del self.tables[key]
-        if joining.is_limit(lower):
+        if joined_layers.is_limit(lower):
             self._set_renamed(key, lower, origin)
         return own
 
@@ -116,7 +120,7 @@ class Stack:
             # Two includes may both lead to one source.
             if mine and _is_same_source(mine, other.origins[key]):
                 continue
-            if mine and _shape(key) == "set" and joining.is_limit(table):
+            if mine and _shape(key) == "set" and joined_layers.is_limit(table):
                 self._set_renamed(key, table, other.origins[key])
             else:
                 self._join(key, table, other.origins[key])
@@ -125,8 +129,8 @@ class Stack:
         lower = self.tables.get(key, {})
         if key in self.origins:
             if _shape(key) == "native":
-                table = joining.with_lists(key[1], lower, table)
-                lower = joining.with_lists(key[1], table, lower)
+                table = joined_layers.with_lists(key[1], lower, table)
+                lower = joined_layers.with_lists(key[1], table, lower)
             _refuse_twice(self.origins[key], origin, lower, table)
         self._set(key, merged(lower, table), origin.layers)
 

@@ -8,14 +8,14 @@ from attrs import evolve
 from aletheia.providers import hosts, kinds, personal
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.desired import DesiredState, EntryError
-from aletheia.providers.kinds import rendering
+from aletheia.providers.kinds import renderer
 from aletheia.providers.kinds.rules import personal_file
 from aletheia.providers.origins import Layer
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.declaration import home_limits
 from aletheia.reconcile.declaration.layers import Stack
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.reconcile.request import Pinning
 from aletheia.reconcile.scope import PERSONAL, Scope
 from aletheia.resources.document import Document
@@ -145,7 +145,7 @@ class PersonalDeclaration(LoadedDeclaration):
         settings = {h: t for h, t in declaration.settings.items() if h not in lacking["settings"]}
         with self._pointing():
             possible = evolve(declaration, settings=settings)
-            desired_state = rendering.render(
+            desired_state = renderer.render(
                 workspace, chosen.values(), possible, lacking, self.team.declaration
             )
             self._refuse_loops(desired_state, possible)

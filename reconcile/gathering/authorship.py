@@ -22,7 +22,7 @@ from aletheia.providers import kinds
 from aletheia.providers.desired import Desired
 from aletheia.providers.kinds import wiring
 from aletheia.providers.kinds.wiring import is_wiring
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.reconcile.request import Request
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError

@@ -14,7 +14,7 @@ from aletheia.providers.desired import Desired
 from aletheia.providers.dialects import Files
 from aletheia.providers.differences import Difference
 from aletheia.providers.provider import Provider
-from aletheia.reconcile.declaration import loading
+from aletheia.reconcile.declaration import loader
 from aletheia.reconcile.gathering import links, moves, synced
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.gathering.rendering import Rendering
@@ -74,13 +74,13 @@ class Inventory:
         self.rendering: Rendering | None = earlier.rendering if earlier else None
         # A personal declaration also rests on the team's, and a killed run's journal holds pins.
         known = earlier.loaded if earlier and not (earlier.journal or self._personal) else None
-        self.loaded: loading.LoadedDeclaration | None = (
+        self.loaded: loader.LoadedDeclaration | None = (
             known if known and known.holds_on(self.reader) else self._load_declaration()
         )
         self._load_state()
         recorded = {host for record in self.state.records for host in record.hosts}
         if reader is None and not self.scope.is_personal:  # the run may be for a host of the team's
-            loading.check_hosts(request.hosts, sorted({*self.known_hosts, *recorded}))
+            loader.check_hosts(request.hosts, sorted({*self.known_hosts, *recorded}))
         if self.loaded and request.desired is None:
             if not self.scope.is_personal:  # that file's name is fixed
                 self._check_declaration_is_followed()
@@ -171,7 +171,7 @@ class Inventory:
         )
         return sorted(managed_files, key=lambda managed: managed.label)
 
-    def _load_declaration(self) -> loading.LoadedDeclaration | None:
+    def _load_declaration(self) -> loader.LoadedDeclaration | None:
         request = self.request
         only_removes = request.desired == () and not request.amend
         pinning = Pinning(offline=True) if only_removes else request.pinning
@@ -182,11 +182,11 @@ class Inventory:
                 raise
         return None  # `destroy` needs only the state
 
-    def _read_declaration(self, pinning: Pinning) -> loading.LoadedDeclaration:
+    def _read_declaration(self, pinning: Pinning) -> loader.LoadedDeclaration:
         if self._personal:
             return self._personal.declaration(pinning)
-        document = loading.read(self.scope, self.reader, self.request.amend, pinning)
-        return loading.LoadedDeclaration(self.scope, self.reader, document, pinning)
+        document = loader.read(self.scope, self.reader, self.request.amend, pinning)
+        return loader.LoadedDeclaration(self.scope, self.reader, document, pinning)
 
     def _load_state(self) -> None:
         self.stored, self.merge_conflict = self.scope.stored(self.reader)
@@ -239,7 +239,7 @@ class Inventory:
         if not scope.is_personal:  # no clone can write that state, and `restrict` saw to the rest
             scope.confine(real, reader=self.reader)
 
-    def _add_declared(self, loaded: loading.LoadedDeclaration) -> None:
+    def _add_declared(self, loaded: loader.LoadedDeclaration) -> None:
         request, shown = self.request, self.request.selection.project
         adopted: dict[Path, set[EntryKey]] = {}
         for record in (record for record in self.state.records if record.adopted):

@@ -11,8 +11,8 @@ from attrs import evolve
 from aletheia.providers import kinds
 from aletheia.providers.declarations import Declaration
 from aletheia.providers.desired import Desired
-from aletheia.providers.kinds import rendering
-from aletheia.reconcile.declaration.structuring import structure
+from aletheia.providers.kinds import renderer
+from aletheia.reconcile.declaration.typed_data import structure
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE
 from aletheia.resources.errors import AletheiaError
@@ -54,7 +54,7 @@ def _alone(inventory: Inventory, key: Field, table: Table) -> Iterable[Desired]:
         alone = evolve(alone, secrets=loaded.declaration.secrets, **entries)
         if any(kind.check(key[1], entry, inventory.workspace)):
             return ()
-        return rendering.render(inventory.workspace, map(loaded.provider, hosts), alone)
+        return renderer.render(inventory.workspace, map(loaded.provider, hosts), alone)
     except AletheiaError:
         return ()  # it is no entry by itself, so it was never applied as one
 

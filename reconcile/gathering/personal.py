@@ -11,7 +11,7 @@ from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.hooks.paths import run_files
 from aletheia.providers.kinds.rules import personal_file
 from aletheia.providers.provider import Provider
-from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.declaration import loader, toml_edits
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.request import Pinning, Request
@@ -101,12 +101,12 @@ class PersonalFiles:
             raw = reader.snapshot(scope.declaration).raw
             document = Document.load("toml", raw)
             document.absent = raw is None
-            start = amending.started if raw is None and not amend else None
-            theirs = loading.read(scope.team, reader, start, pinning)
-            team = loading.LoadedDeclaration(scope.team, reader, theirs, pinning)
+            start = toml_edits.started if raw is None and not amend else None
+            theirs = loader.read(scope.team, reader, start, pinning)
+            team = loader.LoadedDeclaration(scope.team, reader, theirs, pinning)
             load = partial(PersonalDeclaration, own, reader, pinning, team, self._first_worktree)
             if amend:
-                with loading.unless_unfetchable():
+                with loader.unless_unfetchable():
                     load(document)
                 document = amend(document)
             self._loaded = load(document)
@@ -170,7 +170,7 @@ class PersonalFiles:
             return f"{lead}, which a link leads out of the project; --allow-outside allows that"
         return f"{lead}, which {theirs[real]}" if real in theirs else ""
 
-    def _note_reach(self, own: DesiredState, team: loading.LoadedDeclaration) -> None:
+    def _note_reach(self, own: DesiredState, team: loader.LoadedDeclaration) -> None:
         folders = [
             rule.dir for rule in team.declaration.rules.values() if rule.dir and rule.enabled
         ]
@@ -244,7 +244,7 @@ class PersonalFiles:
             files |= _named_by(self._loaded.team) | self._scripts(self._loaded.team)
         return files | {folder for file in files for folder in file.parents}
 
-    def _scripts(self, loaded: loading.LoadedDeclaration) -> set[Path]:
+    def _scripts(self, loaded: loader.LoadedDeclaration) -> set[Path]:
         """The real paths of the project's files that a declaration's own entries run."""
         named = (
             self._reader.real(self._root / word)
@@ -267,7 +267,7 @@ class PersonalFiles:
         return exposed
 
 
-def _named_by(loaded: loading.LoadedDeclaration) -> set[Path]:
+def _named_by(loaded: loader.LoadedDeclaration) -> set[Path]:
     """The real paths of a declaration's sources and included folders."""
     folders = {source.root for source in loaded.included if not source.commit}
     return folders | {source.real for _, source in loaded.all_sources() if not source.included}

@@ -5,7 +5,7 @@ from pathlib import Path
 from attrs import evolve
 
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.resources.resource import Resource
 from aletheia.resources.values import KeyPath
 from aletheia.state.reader import Reader

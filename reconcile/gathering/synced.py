@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from aletheia.providers.desired import DesiredState
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.reconcile.request import Request
 from aletheia.reconcile.scope import ProjectScope
 from aletheia.state.reader import Reader

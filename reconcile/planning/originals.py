@@ -43,7 +43,7 @@ def respelled(
     back = {step.found: step for step in steps if step.put_back is not ABSENT}
     if not back or document.syntax == "bytes":
         return document
-    from aletheia.resources import respelling
+    from aletheia.resources import original_text
 
     versions: dict[bytes, tuple[Document, dict[Resource, Value]]] = {}
     for resource, step in back.items():
@@ -57,7 +57,7 @@ def respelled(
             versions[earlier.raw] = earlier, had
     # The version that has the most of them knows their order, and so has the last word.
     for earlier, had in sorted(versions.values(), key=lambda version: len(version[1])):
-        document = respelling.as_in(earlier, document, had)
+        document = original_text.as_in(earlier, document, had)
     return document
 
 

@@ -9,8 +9,8 @@ from attrs import evolve
 from aletheia.providers.desired import Desired
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
-from aletheia.reconcile.planning import order, pairing, shapes, takeover
-from aletheia.reconcile.planning.neighbours import Neighbours
+from aletheia.reconcile.planning import order, predecessor, record_pairs, type_changes
+from aletheia.reconcile.planning.edited_hooks import Neighbours
 from aletheia.reconcile.planning.steps import Action, Obstacle, Pair, PropertyChange, Step
 from aletheia.reconcile.planning.worktrees import Worktrees
 from aletheia.resources.document import Document
@@ -22,7 +22,7 @@ from aletheia.resources.whole_file import WholeFile
 from aletheia.state.records import OWN, Record
 
 if TYPE_CHECKING:
-    from aletheia.reconcile.planning.newcomers import Newcomers
+    from aletheia.reconcile.planning.added_items import Newcomers
 
 
 class Planner:
@@ -36,7 +36,7 @@ class Planner:
         self._managed = managed
         self._document = managed.document
         self._claimed = claimed
-        self._inherited = takeover.records(managed)
+        self._inherited = predecessor.records(managed)
         self._records = managed.records | self._inherited
         self._neighbours = Neighbours(self._document, managed.desired, self._records)
         self.worktrees = Worktrees(inventory, managed)
@@ -44,19 +44,19 @@ class Planner:
         self.untouched: list[Record] = []
 
     def steps(self) -> list[Step]:
-        pairs, records = shapes.regrouped(self._document, *self._selected())
+        pairs, records = type_changes.regrouped(self._document, *self._selected())
         leaving = [self._let_go(record) for record in records]
         staying = order.checked(self._document, [self._want(pair) for pair in pairs])
         if deleted := [step for step in leaving if step.action == "delete"]:
             staying = list(self._after(deleted, staying))
             if not self._request.adopt:
-                leaving = list(pairing.guarded(leaving, staying))
+                leaving = list(record_pairs.guarded(leaving, staying))
         return [step for step in map(self._allowed, staying + leaving) if step]
 
     def _selected(self) -> tuple[list[Pair], list[Record]]:
         """What this run is to keep or make, and what it is to let go."""
         pairs, records = [], []
-        for desired, recorded in pairing.pairs(self._inventory, self._managed, self._records):
+        for desired, recorded in record_pairs.pairs(self._inventory, self._managed, self._records):
             wanted, had = (
                 set(desired.hosts if desired else ()),
                 set(recorded.hosts if recorded else ()),
@@ -128,7 +128,7 @@ class Planner:
 
     @cached_property
     def newcomers(self) -> "Newcomers":
-        from aletheia.reconcile.planning.newcomers import Newcomers
+        from aletheia.reconcile.planning.added_items import Newcomers
 
         return Newcomers(self._inventory, self._managed)
 
@@ -139,9 +139,9 @@ class Planner:
         return resource.find(self._document) is not None
 
     def _let_go(self, record: Record) -> Step:
-        from aletheia.reconcile.planning import unwanted
+        from aletheia.reconcile.planning import removal
 
-        step = unwanted.decide(self._inventory, self._managed, record)
+        step = removal.decide(self._inventory, self._managed, record)
         if step.action and self.worktrees.record(record.resource):  # it goes with the last one
             action: Action | None = None if step.disabled else "forget"
             return evolve(step, action=action, put_back=ABSENT, obstacle=None, is_shared=True)
@@ -175,7 +175,7 @@ class Planner:
     def _compare(self, step: Step, desired: Desired) -> Step:
         recorded, observed = step.recorded, step.observed
         stale = _stale(step, desired)
-        buried = sorted(shapes.buried(observed, desired.value))
+        buried = sorted(type_changes.buried(observed, desired.value))
         differing = desired.resource.diff(observed, desired.value, stale)
         changed = tuple(dict.fromkeys([*buried, *differing]))
         adopted = recorded.adopted if recorded else not self._is_our_container(desired)
@@ -211,9 +211,9 @@ class Planner:
         self, step: Step, desired: Desired, *, adopted: bool
     ) -> Iterator[PropertyChange]:
         if isinstance(step.found, WholeFile):
-            from aletheia.reconcile.planning import copies
+            from aletheia.reconcile.planning import copy_flaws
 
-            yield from copies.flaws(desired, self._managed.snapshot, adopted=adopted)
+            yield from copy_flaws.flaws(desired, self._managed.snapshot, adopted=adopted)
         elif isinstance(step.found, KeyedValue) and step.found != desired.resource:
             yield PropertyChange("name", step.found.address[-1], desired.resource.address[-1])
 

@@ -90,9 +90,9 @@ def describe(managed: ManagedFile, step: Step, action: Action) -> Change:
 def _changed_rules(managed: ManagedFile, step: Step) -> str:
     if not (step.desired and step.desired.passages):
         return ""
-    from aletheia.reconcile.reporting import passages
+    from aletheia.reconcile.reporting import rule_drift
 
-    return joined_name(dict.fromkeys(found.name for found in passages.findings(managed, step)))
+    return joined_name(dict.fromkeys(found.name for found in rule_drift.findings(managed, step)))
 
 
 def _with_lines(managed: ManagedFile, step: Step, field: FieldChange) -> FieldChange:

@@ -12,7 +12,7 @@ from aletheia.providers.desired import Desired
 from aletheia.providers.included import files
 from aletheia.providers.origins import Included, Origin
 from aletheia.providers.packages import commands as entry_commands
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.resources import masking
 from aletheia.resources.values import dotted
 

@@ -11,7 +11,7 @@ from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.planning.steps import Step
-from aletheia.reconcile.reporting import ignored, tolerance
+from aletheia.reconcile.reporting import host_syntax, ignored
 from aletheia.reconcile.reporting.findings import Finding
 from aletheia.reconcile.request import Request
 from aletheia.resources.errors import AletheiaError
@@ -95,7 +95,7 @@ def compared(
             for step in (step for step in steps if step.desired or step.action):
                 found = _by_rule(managed, step) or [_finding(inventory, managed, step)]
                 findings += map(_as_stale, found) if _is_stale(inventory, step) else found
-            warnings += tolerance.warnings(inventory, managed)
+            warnings += host_syntax.warnings(inventory, managed)
     return list(_with_moves(findings)), warnings
 
 
@@ -149,9 +149,9 @@ def _by_rule(managed: ManagedFile, step: Step) -> list[Finding]:
     """For a block that is to change, each rule that differs, and then the others together."""
     if not (step.action and step.desired and step.desired.passages):
         return []
-    from aletheia.reconcile.reporting import passages
+    from aletheia.reconcile.reporting import rule_drift
 
-    found, block = passages.findings(managed, step), step.desired
+    found, block = rule_drift.findings(managed, step), step.desired
     blamed = {name for finding in found for name in names_in(finding.name)}
     others = joined_name(name for name in names_in(block.name) if name not in blamed)
     rest = Finding("ok", block.kind, others, block.hosts, managed.label)

@@ -8,7 +8,7 @@ from attrs import frozen
 from aletheia.providers import hosts, kinds
 from aletheia.providers.provider import Evidence, Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration import loading
+from aletheia.reconcile.declaration import loader
 from aletheia.reconcile.scope import Scope, is_there
 from aletheia.resources.values import Table
 from aletheia.state.reader import Reader
@@ -54,7 +54,7 @@ def survey(scope: Scope) -> list[HostInfo]:
     if scope.machine.home:
         is_there(scope.machine.home / ".config")  # in an unreadable home, no host would show
     reader = Reader()
-    workspace, declared = scope.workspace(reader), loading.optional(scope, reader)
+    workspace, declared = scope.workspace(reader), loader.optional(scope, reader)
     known = (
         map(declared.provider, declared.known_hosts) if declared else map(hosts.built_in, hosts.IDS)
     )

@@ -14,7 +14,7 @@ from aletheia.providers.differences import Difference, InSubfolder
 from aletheia.providers.kinds import runtime
 from aletheia.providers.kinds.hooks import paths as hook_paths
 from aletheia.providers.kinds.mcp import paths
-from aletheia.providers.kinds.mcp.launching import secrets_of
+from aletheia.providers.kinds.mcp.launcher import secrets_of
 from aletheia.providers.kinds.memory import render as wiring
 from aletheia.providers.kinds.wiring import NAME
 from aletheia.providers.provider import Provider
@@ -187,7 +187,7 @@ def _outcome(workspace: Workspace, command: str, path: str | None) -> str:
 
 
 def _probe(workspace: Workspace, name: str, server: Server, path: str) -> Check:
-    from aletheia.reconcile.tasks import probing
+    from aletheia.reconcile.tasks import server_probe
 
     args = [_resolved(workspace, arg) for arg in server.args]
     env = {
@@ -195,4 +195,4 @@ def _probe(workspace: Workspace, name: str, server: Server, path: str) -> Check:
         **{key: _resolved(workspace, text) for key, text in server.env.items()},
     }
     folder = Path(_resolved(workspace, server.cwd)) if server.cwd else workspace.project
-    return Check(f"probe mcp.{name}", *probing.handshake(path, args, env, folder))
+    return Check(f"probe mcp.{name}", *server_probe.handshake(path, args, env, folder))

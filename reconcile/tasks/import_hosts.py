@@ -11,7 +11,7 @@ from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey, by_source
 from aletheia.providers.kinds.import_draft import ImportDraft
 from aletheia.providers.kinds.wiring import is_wiring
-from aletheia.reconcile.declaration import amending, composing
+from aletheia.reconcile.declaration import entry_layout, toml_edits
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import titles
 from aletheia.resources.document import Document
@@ -109,13 +109,13 @@ def as_applied(
 
 def declare(draft: ImportDraft, reach: Reach, document: Document, *, spreads: bool) -> Document:
     declaration = draft.declaration
-    start = amending.plainly_started if draft.tables else amending.started
-    document = amending.extended(start(document), ("hosts",), draft.hosts)
+    start = toml_edits.plainly_started if draft.tables else toml_edits.started
+    document = toml_edits.extended(start(document), ("hosts",), draft.hosts)
     if declaration.hosts and set(draft.hosts) != set(declaration.hosts) and not spreads:
         if declaration.rules and declaration.rules_hosts is None and _has_own_list(draft, "rules"):
-            document = amending.put(document, ("rules_hosts",), list(declaration.hosts))
+            document = toml_edits.put(document, ("rules_hosts",), list(declaration.hosts))
         if declaration.memory and declaration.memory.hosts is None:
-            document = amending.put(document, ("memory", "hosts"), list(declaration.hosts))
+            document = toml_edits.put(document, ("memory", "hosts"), list(declaration.hosts))
     declared = declaration.entries()
     tables = {key: asdict(entry, recurse=False) for key, entry in declared.items()} | draft.tables
     sources = {key: table.get(kinds.named(key[0]).source_key, "") for key, table in tables.items()}
@@ -127,10 +127,10 @@ def declare(draft: ImportDraft, reach: Reach, document: Document, *, spreads: bo
         if key not in declared:
             new[key] = _with_hosts(draft.tables[key], said)
         elif hosts and lookup(document.data, path) is not ABSENT:
-            document = amending.extended(document, path, hosts)
+            document = toml_edits.extended(document, path, hosts)
         elif had_pattern or declared[key].hosts != (None if hosts is None else tuple(hosts)):
-            document = amending.put(document, path, ABSENT if said is None else said)
-    return composing.with_entries(composing.with_patterns(document, patterns), new)
+            document = toml_edits.put(document, path, ABSENT if said is None else said)
+    return entry_layout.with_entries(entry_layout.with_patterns(document, patterns), new)
 
 
 def _has_own_list(draft: ImportDraft, kind: str) -> bool:

@@ -12,13 +12,13 @@ from aletheia.providers.kinds import importer
 from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
 from aletheia.providers.personal import IMPORTED_KINDS
-from aletheia.reconcile.declaration import amending, composing
+from aletheia.reconcile.declaration import entry_layout, toml_edits
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict
 from aletheia.reconcile.request import Request, Selection
+from aletheia.reconcile.tasks.import_plan import Import
 from aletheia.reconcile.tasks.import_search import Count, Search
-from aletheia.reconcile.tasks.importing import Import
 from aletheia.reconcile.writing import plans
 from aletheia.resources.document import Document
 from aletheia.resources.values import Table
@@ -122,5 +122,5 @@ def _settled(inventory: Inventory, draft: ImportDraft) -> tuple[Request, set[str
 
 
 def _declare(tables: dict[EntryKey, Table], more: list[str], document: Document) -> Document:
-    document = amending.extended(document, ("hosts",), more) if more else document
-    return composing.with_entries(document, tables)
+    document = toml_edits.extended(document, ("hosts",), more) if more else document
+    return entry_layout.with_entries(document, tables)

@@ -7,7 +7,7 @@ from typing import Final
 from attrs import frozen
 
 from aletheia.providers.declarations import Rule
-from aletheia.reconcile.declaration import loading
+from aletheia.reconcile.declaration import loader
 from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.tasks.rulebook import plain
 from aletheia.resources import masking
@@ -32,8 +32,8 @@ def lint(user: Scope, place: Scope, hosts: Sequence[str] = ()) -> list[Remark]:
     rules: dict[str, Rule] = {}
     remarks = []
     for scope in (user, place) if place.root else (user,):
-        if declared := loading.optional(scope, reader):
-            loading.check_hosts(hosts, declared.known_hosts)
+        if declared := loader.optional(scope, reader):
+            loader.check_hosts(hosts, declared.known_hosts)
             suffix = " (project)" if scope.has_root else ""
             rules |= {name + suffix: rule for name, rule in declared.entries("rules").items()}
             desired_state = declared.rules_for(

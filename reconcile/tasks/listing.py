@@ -9,17 +9,17 @@ from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.hosts import IDS
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.mcp import launching
-from aletheia.reconcile.declaration import loading
-from aletheia.reconcile.declaration.amending import started
+from aletheia.providers.kinds.mcp import launcher
+from aletheia.reconcile.declaration import loader
 from aletheia.reconcile.declaration.personal import PersonalDeclaration
+from aletheia.reconcile.declaration.toml_edits import started
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.personal import EXCLUDE
 from aletheia.reconcile.reporting import strict, verification
 from aletheia.reconcile.request import Request
 from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.tasks import detection
-from aletheia.reconcile.tasks.explaining import Provenance, switched_off
+from aletheia.reconcile.tasks.explanations import Provenance, switched_off
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.titles import names_in
 from aletheia.state.reader import Reader
@@ -49,7 +49,7 @@ def make(scope: Scope) -> EntryTable:
 
 def gather(scope: Scope) -> Inventory:
     """It works where nothing is declared, too."""
-    return Inventory(Request(scope, amend=None if loading.optional(scope, Reader()) else started))
+    return Inventory(Request(scope, amend=None if loader.optional(scope, Reader()) else started))
 
 
 def personal(scope: Scope) -> Inventory | None:
@@ -136,7 +136,7 @@ def of(inventory: Inventory, found: Survey | None = None) -> EntryTable:
             is_off = finding.status == "ok" and key in disabled
             status = "off" if is_off else finding.status
             row |= {host: status for host in finding.hosts if row.get(host, "ok") == "ok"}
-    secrets = launching.users(inventory.loaded.declaration) if inventory.loaded else {}
+    secrets = launcher.users(inventory.loaded.declaration) if inventory.loaded else {}
     for name, users in secrets.items():
         row = rows["secrets", name] = {}
         for statuses in (rows.get(user, {}) for user in users):

@@ -8,10 +8,10 @@ from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.permissions import meaning
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.declaration import loader, toml_edits
 from aletheia.reconcile.request import Amendment
 from aletheia.reconcile.scope import Scope
-from aletheia.reconcile.tasks import declaring, import_hosts
+from aletheia.reconcile.tasks import entry_edits, import_hosts
 from aletheia.resources.document import Document
 from aletheia.state.reader import Reader
 
@@ -51,8 +51,8 @@ def kept_back(draft: ImportDraft) -> import_hosts.Reach:
 def add(scope: Scope, ids: Sequence[str]) -> Amendment:
     """`add host`, with those entries kept where they are."""
     kept: dict[EntryKey, list[str]] = {}
-    reader, plain = Reader(), declaring.add_hosts(ids)
-    if scope.is_committed and (loaded := loading.optional(scope, reader)):
+    reader, plain = Reader(), entry_edits.add_hosts(ids)
+    if scope.is_committed and (loaded := loader.optional(scope, reader)):
         workspace, known = scope.workspace(reader), [host for host in ids if host in hosts.IDS]
         for key, _ in _objections(workspace, loaded.declaration, loaded.provider, known):
             reached = (d.hosts for d in loaded.desired_state(workspace) if key in d.entries)
@@ -60,7 +60,7 @@ def add(scope: Scope, ids: Sequence[str]) -> Amendment:
 
     def amend(document: Document) -> Document:
         for key, names in kept.items():
-            document = amending.put(document, (*key, "hosts"), names)
+            document = toml_edits.put(document, (*key, "hosts"), names)
         return plain(document)
 
     return amend

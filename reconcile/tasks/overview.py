@@ -9,16 +9,16 @@ from attrs import Factory, define, frozen
 
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.differences import Difference
-from aletheia.reconcile.declaration import loading
+from aletheia.reconcile.declaration import loader
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import verification
 from aletheia.reconcile.request import of_kind
 from aletheia.reconcile.scope import Scope, is_there
-from aletheia.reconcile.tasks import explaining, listing, problems
-from aletheia.reconcile.tasks.explaining import Explanation, OnHost
+from aletheia.reconcile.tasks import explanations, listing, problems
+from aletheia.reconcile.tasks.explanations import Explanation, OnHost
 from aletheia.reconcile.tasks.problems import Problem
-from aletheia.reconcile.writing.draft import PlanDraft
 from aletheia.reconcile.writing.plan import Plan
+from aletheia.reconcile.writing.plan_builder import PlanDraft
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.titles import title_of
 
@@ -103,7 +103,7 @@ def _noting(overview: Overview) -> Iterator[None]:
 def _fill(overview: Overview, scope: Scope) -> None:
     inventory = listing.gather(scope)
     if inventory.state.records and not overview.is_declared:
-        loading.read(scope, inventory.reader)  # its error says which file the state follows
+        loader.read(scope, inventory.reader)  # its error says which file the state follows
     plans = [_add(overview, inventory)]
     try:
         personal = listing.personal(scope)
@@ -145,7 +145,7 @@ def _add(overview: Overview, inventory: Inventory) -> Plan | None:
         if finding.status == "ok" and not finding.detail:
             overview.hooks_in_place.update(finding.hosts)
     found = list(problems.of(inventory, report.resources, plan))
-    overview.rows += _rows(inventory, explaining.of(inventory, report), found, survey)
+    overview.rows += _rows(inventory, explanations.of(inventory, report), found, survey)
     known = {problem.title for problem in found}
     overview.problems += found + [
         problems.of_error(error, "unreadable", [host])

@@ -8,13 +8,13 @@ from pathlib import Path
 from aletheia.providers.declarations import EntryKey
 from aletheia.providers.kinds.pull_draft import Proposal
 from aletheia.providers.workspace import Workspace
-from aletheia.reconcile.declaration import amending
+from aletheia.reconcile.declaration import toml_edits
 from aletheia.reconcile.writing import plans
 from aletheia.resources import masking
 from aletheia.resources.document import Document
 from aletheia.resources.errors import AletheiaError, Lines
-from aletheia.resources.revising import revised
 from aletheia.resources.titles import title_of
+from aletheia.resources.toml_revision import revised
 from aletheia.resources.values import ABSENT, Value, digest, dotted, lookup, same
 from aletheia.state.reader import Reader
 from aletheia.state.write import Write
@@ -68,7 +68,7 @@ def amend(reviewed: bytes, taken: Sequence[Proposal], document: Document) -> Doc
     for _, group in groupby(ordered, _batch):
         proposal, *more = group
         if proposal.place == ():
-            document = amending.put(document, (*proposal.entry, "enabled"), value=False)
+            document = toml_edits.put(document, (*proposal.entry, "enabled"), value=False)
         elif not isinstance(proposal.place, Path):
             path, value = (*proposal.entry, *proposal.place), proposal.value
             if proposal.item is not ABSENT:

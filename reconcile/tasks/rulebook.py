@@ -8,7 +8,7 @@ from pathlib import Path
 from aletheia.providers import hosts as built_in
 from aletheia.providers.declarations import Rule
 from aletheia.providers.kinds.tables import unused
-from aletheia.reconcile.declaration import amending, loading, private_sources
+from aletheia.reconcile.declaration import loader, private_sources, toml_edits
 from aletheia.reconcile.gathering import synced
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request, Selection
@@ -25,13 +25,13 @@ from aletheia.state.reader import Reader
 
 def texts(scope: Scope) -> dict[str, str]:
     """The text of each enabled rule, by its name."""
-    found = loading.optional(scope, Reader())
+    found = loader.optional(scope, Reader())
     return {name: rule.text for name, rule in found.entries("rules").items()} if found else {}
 
 
 def declared(scope: Scope) -> dict[str, Rule]:
     """Every rule as it is written, enabled or not."""
-    found = loading.optional(scope, Reader())
+    found = loader.optional(scope, Reader())
     return found.declaration.rules if found else {}
 
 
@@ -49,18 +49,18 @@ def edit(scope: Scope, name: str, text: str, *, seen: str = "") -> Plan:
     """With `seen`, the version that the user started from, a newer text is not overwritten."""
 
     def amend(document: Document) -> Document:
-        amending.removed(document, "rules", name)  # it refuses an unknown name
+        toml_edits.removed(document, "rules", name)  # it refuses an unknown name
         if file := document.data["rules"][name].get("file"):
             raise AletheiaError("usage", f"rules.{name} is kept in {file}", "Edit that file.")
         _check_seen(document, name, seen, version(text))
-        return amending.put(document, ("rules", name, "text"), _checked(text))
+        return toml_edits.put(document, ("rules", name, "text"), _checked(text))
 
     return _amended(scope, amend)
 
 
 def remove(scope: Scope, name: str, *, seen: str = "") -> Plan:
     def amend(document: Document) -> Document:
-        without = amending.removed(document, "rules", name)
+        without = toml_edits.removed(document, "rules", name)
         _check_seen(document, name, seen)
         return without
 
@@ -86,14 +86,14 @@ def _checked(text: str) -> str:
 
 
 def _with_rules(rules: Sequence[str], name: str, document: Document) -> Document:
-    document = amending.started(document)
+    document = toml_edits.started(document)
     for text in map(_checked, rules):
         present = document.data.get("rules", {})
         if plain(text) not in (plain(rule.get("text", "")) for rule in present.values()):
             words = (
                 "-".join(re.findall(r"[a-z0-9]+", masking.scrub(text).lower())[:4])[:40] or "rule"
             )
-            document = amending.added(
+            document = toml_edits.added(
                 document, "rules", name or unused(words, present), {"text": text}
             )
     return document
@@ -106,8 +106,8 @@ def plain(text: str) -> str:
 
 def sync(scope: Scope, hosts: Sequence[str], folder: str | None, *, adopt: bool = False) -> Plan:
     """Write the rules into a project, or with no folder into the hosts' own files."""
-    found = loading.optional(scope, Reader())
-    loading.check_hosts(hosts, found.known_hosts if found else built_in.IDS)
+    found = loader.optional(scope, Reader())
+    loader.check_hosts(hosts, found.known_hosts if found else built_in.IDS)
     if folder is None:
         amend = partial(_with_rules_hosts, hosts) if hosts else None
         return plans.make(
@@ -126,7 +126,7 @@ def _with_rules_hosts(hosts: Sequence[str], document: Document) -> Document:
     present = document.data.get("rules_hosts", document.data.get("hosts"))
     if present is None or set(hosts) <= set(present):
         return document
-    return amending.extended(document, ("rules_hosts",), [*present, *hosts])
+    return toml_edits.extended(document, ("rules_hosts",), [*present, *hosts])
 
 
 def found_in(scope: Scope, user: Scope, hosts: Sequence[str]) -> list[str]:
@@ -134,7 +134,7 @@ def found_in(scope: Scope, user: Scope, hosts: Sequence[str]) -> list[str]:
     reader = Reader()
     workspace = scope.workspace(reader)
     found: list[str] = []
-    loading.check_hosts(hosts, built_in.IDS)
+    loader.check_hosts(hosts, built_in.IDS)
     paths: list[Path] = []
     for provider in map(built_in.built_in, hosts or built_in.IDS):
         if spec := provider.instructions(workspace):

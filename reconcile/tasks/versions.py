@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from aletheia.providers.kinds.hooks import starting
+from aletheia.providers.kinds.hooks import runtime_start
 from aletheia.providers.provider import Provider, Since
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.reporting.findings import Finding
@@ -35,14 +35,14 @@ def check(
 
 def of_runtime(workspace: Workspace) -> tuple[bool, str]:
     """Whether anything here can run the file that hooks need, and what that is."""
-    for name in starting.PYTHONS:
+    for name in runtime_start.PYTHONS:
         program = workspace.which(name)
         version = _ask(workspace, program) if program and os.path.isabs(program) else ""
         if version and _numbers(version) >= [3, 9]:
             return True, f"{name} {version} runs the guards"
     if workspace.which("aletheia"):
         return True, "there is none, so `aletheia` runs the guards"
-    return False, f"guards refuse every tool call. {starting.MISSING}"
+    return False, f"guards refuse every tool call. {runtime_start.MISSING}"
 
 
 def _uses(finding: Finding, since: Since) -> bool:

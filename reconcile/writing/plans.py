@@ -6,8 +6,8 @@ from aletheia.reconcile.gathering import inventories, namesakes
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import Request
 from aletheia.reconcile.writing import adopted, outcome
-from aletheia.reconcile.writing.draft import PlanDraft
 from aletheia.reconcile.writing.plan import Plan
+from aletheia.reconcile.writing.plan_builder import PlanDraft
 from aletheia.resources.errors import AletheiaError
 from aletheia.state import inputs
 from aletheia.state.future import FutureReader, RevisedReader

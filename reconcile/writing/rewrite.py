@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from aletheia.providers.desired import Desired
 from aletheia.reconcile.gathering.managed_file import ManagedFile
-from aletheia.reconcile.planning import order, shapes
+from aletheia.reconcile.planning import order, type_changes
 from aletheia.reconcile.planning.planner import Planner
 from aletheia.reconcile.planning.steps import Step
 from aletheia.resources import scaffold
@@ -101,7 +101,7 @@ def _tables(managed: ManagedFile, step: Step) -> Iterator[KeyPath]:
         record
         and is_let_go
         and not record.adopted
-        and shapes.is_filled(managed, record, step.observed)
+        and type_changes.is_filled(managed, record, step.observed)
     ):
         yield record.address
 

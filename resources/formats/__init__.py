@@ -39,9 +39,9 @@ def parse(syntax: str, text: str) -> Table:
     try:
         data = _parser(syntax)(text)
     except AletheiaError as error:
-        from aletheia.resources import slips
+        from aletheia.resources import paste_errors
 
-        raise slips.explained(error, text) from None
+        raise paste_errors.explained(error, text) from None
     except RecursionError:
         raise _too_deep() from None
     except ValueError:  # Python converts no integer of thousands of digits

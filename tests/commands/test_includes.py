@@ -150,7 +150,7 @@ def test_a_declaration_without_includes_loads_none_of_their_code(box):
     loaded = box.spawn(
         "plan", command=[sys.executable, "-X", "importtime", "-m", "aletheia.cli"]
     ).err
-    assert "declaration.structuring" in loaded
+    assert "declaration.typed_data" in loaded
     assert not re.search(r"aletheia\.\S*(include|layers)", loaded)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aletheia.reconcile.reporting.value_changes import between
+from aletheia.reconcile.reporting.value_changes import ValueChange, between
 from aletheia.resources.entry import JsonEntry
 from aletheia.resources.values import ABSENT, flatten
 
@@ -24,9 +24,11 @@ from aletheia.resources.values import ABSENT, flatten
 def test_a_value(old, new, differs):
     field = ("it's", "a.b")
     before, after = ({"it's": {"a.b": value}, "kept": 1} for value in (old, new))
-    assert between(flatten(before), flatten(after)) == ({field: (old, new)} if differs else {})
+    expected = {field: ValueChange(old, new)} if differs else {}
+    assert between(flatten(before), flatten(after)) == expected
     assert JsonEntry(("x",)).diff(before, after) == [field] * differs
 
 
 def test_fields_that_come_and_go():
-    assert between({("a",): 1}, {(): 2}) == {("a",): (1, ABSENT), (): (ABSENT, 2)}
+    changes = between({("a",): 1}, {(): 2})
+    assert changes == {("a",): ValueChange(1, ABSENT), (): ValueChange(ABSENT, 2)}

@@ -2,9 +2,9 @@
 
 from unittest import mock
 
-from aletheia.providers.kinds.skills import loading
+from aletheia.providers.kinds.skills import loader
 from aletheia.reconcile.declaration import private_sources
-from aletheia.reconcile.tasks import import_private, pulling
+from aletheia.reconcile.tasks import import_private, pull_plan
 from tests.personal.helpers import mine, team
 from tests.private.helpers import PRIVATE, SKILL, repository
 
@@ -16,7 +16,7 @@ def test_a_copy_of_an_ignored_file(box):
     box.write("s/SKILL.md", SKILL)
     box.write("s/.env", PRIVATE)
     box.declare("codex", '[skills.s]\npath = "s"\n')
-    with mock.patch.object(loading, "_is_in_git", return_value=False):
+    with mock.patch.object(loader, "_is_in_git", return_value=False):
         assert f"{REFUSAL} s/.env" in box.refused("apply", "--yes")
 
 
@@ -40,7 +40,7 @@ def test_a_pull_from_an_ignored_file(box):
     box.declare("claude-code", '[mcp.a]\ncommand = "a-mcp"\n')
     box.apply()
     box.replace(".mcp.json", "a-mcp", PRIVATE)
-    with mock.patch.object(pulling._Pulling, "_leave_private"):
+    with mock.patch.object(pull_plan._Pulling, "_leave_private"):
         assert f"{REFUSAL} .mcp.json" in box.refused("pull", "--yes")
 
 

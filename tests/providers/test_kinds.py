@@ -9,7 +9,7 @@ from aletheia.providers.declarations import SERVER_FIELDS, Declaration
 from aletheia.providers.kinds import importer
 from aletheia.providers.provider import Provider
 from aletheia.reconcile import Scope
-from aletheia.reconcile.declaration.structuring import structure
+from aletheia.reconcile.declaration.typed_data import structure
 from aletheia.state.reader import Reader
 from tests.providers.test_contract import with_its_event
 from tests.sandbox import Sandbox

@@ -9,7 +9,7 @@ from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.meaning import Reach, ReachIndex
 from aletheia.resources.document import Document
 from aletheia.resources.entry import placed
-from aletheia.resources.revising import revised
+from aletheia.resources.toml_revision import revised
 
 
 def text(chance, letters):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from aletheia.resources import merging
+from aletheia.resources import carried_edits
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -19,13 +19,13 @@ def test_an_edit_reaches_an_original_that_has_more_around_it(seed):
         newline, end = chance.choice(["\n", "\r\n"]), chance.choice([[], [""], ["<!-- end -->"]])
         head = chance.choice([[], ["---", "a: b", "---"]])
         original, expected = (newline.join([*head, *side, *end]) for side in (old, new))
-        assert merging.carried_text("\n".join(old), "\n".join(new), original) == expected
+        assert carried_edits.carried_text("\n".join(old), "\n".join(new), original) == expected
 
 
 def test_an_edit_of_what_the_original_spells_otherwise_is_refused():
     copy, original = "See [it](docs/a.md) now.", "See [it](a.md) now."
-    assert merging.carried_text(copy, "See [it](docs/a.md) later.", original).endswith(
+    assert carried_edits.carried_text(copy, "See [it](docs/a.md) later.", original).endswith(
         "(a.md) later."
     )
-    with pytest.raises(merging.OverlapError):
-        merging.carried_text(copy, "See [it](other/a.md) now.", original)
+    with pytest.raises(carried_edits.OverlapError):
+        carried_edits.carried_text(copy, "See [it](other/a.md) now.", original)

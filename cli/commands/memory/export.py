@@ -24,11 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from aletheia.memory import forgetting
+    from aletheia.memory import erasure
 
     with shared.store(args) as store:
         project = None if args.scope == "all" else store.scope(args.project)
-        digests = forgetting.digests(store.db, project)
+        digests = erasure.digests(store.db, project)
         memories = store.everything(Filter(project))
         if not args.out:
             _write(memories, digests, sys.stdout)

@@ -19,7 +19,7 @@ def number(text: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    from aletheia.memory.forgetting import quoting
+    from aletheia.memory.erasure import quoting
 
     with shared.store(args) as store:
         gone = store.forget(args.ids)

@@ -11,7 +11,7 @@ from aletheia.cli import console, options
 from aletheia.cli.commands.memory import shared
 
 if TYPE_CHECKING:
-    from aletheia.memory.importing.adding import Additions
+    from aletheia.memory.importing.new_memories import Additions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +32,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _import(args: argparse.Namespace) -> int:
-    from aletheia.memory.importing import adding, reading
+    from aletheia.memory.importing import export_file, new_memories
 
     with shared.translated():
-        taking = adding.NoteImporter(reading.read(args.file))
+        taking = new_memories.NoteImporter(export_file.read(args.file))
     with shared.store(args) as store:
         additions = taking.select(store)
     if not args.json:
@@ -75,9 +75,9 @@ def _projects(args: argparse.Namespace) -> int:
 
 
 def _move(args: argparse.Namespace) -> int:
-    from aletheia.memory import naming
+    from aletheia.memory import project_names
 
     with shared.store(args) as store:
-        source, target, moved = naming.move(store.db, args.source, args.target)
+        source, target, moved = project_names.move(store.db, args.source, args.target)
     text = f"Moved {console.count(moved, 'record')} from {source} to {target}."
     return shared.report(args, [text], moved=moved, source=source, target=target)

@@ -10,12 +10,12 @@ from attrs import evolve
 from aletheia.providers.declarations import Agent
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import marked
-from aletheia.providers.kinds import checks, limiting
+from aletheia.providers.kinds import carried_limits, checks
 from aletheia.providers.kinds.agents import limits
 from aletheia.providers.kinds.kind import Approval, Found
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.host_copy import HostCopy
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.kinds.prompts.prompt_kind import PromptKind
 from aletheia.providers.prompt_dialects import Prompts
@@ -55,7 +55,7 @@ class AgentKind(PromptKind[Agent]):
             return HostCopy(Path(), evolve(content, keys=content.keys | own), differences)
         limit, denied = _limit(meant, entry)
         servers = (d.name for d in desired_state if d.kind == "mcp" and host in d.hosts)
-        if limiting.is_lifted(entry, host) and limits.unheld(limit, tools, denied):
+        if carried_limits.is_lifted(entry, host) and limits.unheld(limit, tools, denied):
             denied = frozenset()
         keys, has = limits.write(limit, tools, servers, denied)
         less, more = limits.compare(limit, has)
@@ -66,7 +66,7 @@ class AgentKind(PromptKind[Agent]):
         return HostCopy(Path(), evolve(content, keys=content.keys | keys), differences + less, more)
 
     def unheld(self, meant: Meaning, entry: LoadedPrompt, host: str, dialect: Prompts) -> str:
-        tools, own = dialect.tools, limiting.native(entry, host)
+        tools, own = dialect.tools, carried_limits.native(entry, host)
         if reason := super().unheld(meant, entry, host, dialect):
             return reason
         is_given = (

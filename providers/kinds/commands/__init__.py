@@ -8,12 +8,12 @@ from attrs import evolve
 
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds import checks, limiting, shell_lines
-from aletheia.providers.kinds.commands import as_skills, starting
+from aletheia.providers.kinds import carried_limits, checks, shell_lines
+from aletheia.providers.kinds.commands import as_skills, user_only
 from aletheia.providers.kinds.kind import Found, Problem
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.host_copy import HostCopy
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.kinds.prompts.prompt_kind import PromptKind
 from aletheia.providers.kinds.prompts.render import Placer
@@ -21,7 +21,7 @@ from aletheia.providers.prompt_dialects import PORTABLE, Prompts
 from aletheia.providers.provider import Provider
 from aletheia.providers.scope_facts import at_level
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.formats import shield
+from aletheia.resources.formats import formatter_guards
 from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile
 
@@ -52,19 +52,19 @@ class CommandKind(PromptKind[Prompt]):
         meant: Meaning,
         entry: LoadedPrompt,
     ) -> HostCopy:
-        is_unasked = dialect.syntax.runs_unasked and not limiting.is_lifted(entry, host)
-        is_withheld = is_unasked and not starting.allows_its_lines(desired_state, meant, entry)
-        meant = starting.marked(meant, entry, host, dialect)
+        is_unasked = dialect.syntax.runs_unasked and not carried_limits.is_lifted(entry, host)
+        is_withheld = is_unasked and not user_only.allows_its_lines(desired_state, meant, entry)
+        meant = user_only.marked(meant, entry, host, dialect)
         if not is_withheld:
             return HostCopy(Path(), *meaning.written(meant, called, dialect))
-        meant = evolve(meant, dialect=starting.without_shell(meant.dialect))
-        content, differences = meaning.written(meant, called, starting.without_shell(dialect))
+        meant = evolve(meant, dialect=user_only.without_shell(meant.dialect))
+        content, differences = meaning.written(meant, called, user_only.without_shell(dialect))
         return HostCopy(Path(), content, [shell_lines.withheld(host), *differences])
 
     def reads_alike(self, dialect: Prompts, own: Table, other: Table) -> bool:
         """It loads the file as a skill, and drops it for a list as a hint or a long description."""
         is_short = len(own["description"]) <= as_skills.MAX_DESCRIPTION
-        is_as_open = starting.is_user_only(own, dialect) == starting.is_user_only(other, dialect)
+        is_as_open = user_only.is_user_only(own, dialect) == user_only.is_user_only(other, dialect)
         return is_short and is_as_open and isinstance(other.get("argument-hint", ""), str)
 
     def complete(
@@ -88,7 +88,7 @@ class CommandKind(PromptKind[Prompt]):
             return
         for folder in provider.skill_folders(workspace):
             for file in workspace.disk.glob(folder, "*/SKILL.md"):
-                if shield.is_generated(workspace.peek(file).encode()):
+                if formatter_guards.is_generated(workspace.peek(file).encode()):
                     value = workspace.read(file, WholeFile(()))
                     yield Found(
                         self.name, file.parent.name, provider.id, file, WholeFile(()), value

@@ -8,15 +8,15 @@ from attrs import evolve
 from aletheia.providers import placement
 from aletheia.providers.desired import Desired
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds import limiting, reach
-from aletheia.providers.kinds.commands import starting
+from aletheia.providers.kinds import carried_limits, reach
+from aletheia.providers.kinds.commands import user_only
 from aletheia.providers.kinds.prompts import meaning
 from aletheia.providers.kinds.prompts.host_copy import HostCopy
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.placement import ExistingFiles, HostView
 from aletheia.providers.prompt_dialects import ARGUMENTS, Prompts
-from aletheia.resources.formats import shield
+from aletheia.resources.formats import formatter_guards
 from aletheia.resources.whole_file import WholeFile
 
 #: A skill has no placeholders. The host sends what the user typed along with it.
@@ -49,7 +49,7 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
     audience = [view for view in audience if view.host not in barred]  # those are skipped already
     names = {real(folder): workspace.label(folder) for host in views for folder in folders[host]}
     barred |= _starters(placer, entry, [view.host for view in audience], views)
-    safe, audience = limiting.sheltered(
+    safe, audience = carried_limits.sheltered(
         state, ("commands", name), list(views.values()), audience, barred, names
     )
     if not audience:
@@ -79,7 +79,7 @@ def add(placer: Placer, name: str, entry: LoadedPrompt, copies: dict[str, HostCo
     chosen = workspace.once(key, lambda: placement.choose(existing, audience, cost))
     # A host whose commands only the user starts must not lose that to another host's skill.
     dialects = (placer.hosts[host].dialect for host in welcome if _loads(views.get(host), chosen))
-    is_guarded = any(not each.as_skill and starting.is_user_only({}, each) for each in dialects)
+    is_guarded = any(not each.as_skill and user_only.is_user_only({}, each) for each in dialects)
     for host in views:
         if folder := next((folder for folder in folders[host] if real(folder) in chosen), None):
             file = folder / called / "SKILL.md"
@@ -98,22 +98,22 @@ def _loads(view: HostView | None, places: frozenset[Path]) -> bool:
 
 
 def _has_own(entry: LoadedPrompt, host: str) -> bool:
-    return host in entry.versions or bool(limiting.native(entry, host))
+    return host in entry.versions or bool(carried_limits.native(entry, host))
 
 
 def _starters(
     placer: Placer, entry: LoadedPrompt, audience: Sequence[str], hosts: Iterable[str]
 ) -> dict[str, str]:
     """The hosts whose model could start the skill, if only the user may start the command."""
-    if not any(starting.is_for_the_user(placer.meant(entry, h), entry, h) for h in audience):
+    if not any(user_only.is_for_the_user(placer.meant(entry, h), entry, h) for h in audience):
         return {}
     found = {}
     for host in hosts:
         reader = placer.desired_state.providers[host].skill_reader
         holds = USER_ONLY in reader.knows or (reader.policy_file and host in audience)
-        is_open = limiting.native(entry, host).get(USER_ONLY) is False
-        if not (holds or is_open or limiting.is_lifted(entry, host)):
-            found[host] = limiting.MODEL_STARTS
+        is_open = carried_limits.native(entry, host).get(USER_ONLY) is False
+        if not (holds or is_open or carried_limits.is_lifted(entry, host)):
+            found[host] = carried_limits.MODEL_STARTS
     return found
 
 
@@ -131,7 +131,7 @@ def _is_taken(placer: Placer, name: str, views: Sequence[HostView]) -> bool:
     places = dict.fromkeys(place for view in views for place in view.places)
     files = [real(place.joinpath(name, "SKILL.md")) for place in places]
     texts = [workspace.peek(file) for file in files]
-    if any(text and not shield.is_generated(text.encode()) for text in texts):
+    if any(text and not formatter_guards.is_generated(text.encode()) for text in texts):
         return True
     coming = (placer.desired_state.at(file, WholeFile(())) for file in files)
     return any(d and d.name == name and d.kind == "skills" for d in coming)
@@ -140,7 +140,10 @@ def _is_taken(placer: Placer, name: str, views: Sequence[HostView]) -> bool:
 def _skill(
     placer: Placer, name: str, entry: LoadedPrompt, host: str, file: Path, *, is_guarded: bool
 ) -> HostCopy:
-    meant, called = starting.marked(placer.meant(entry, host), entry, host, SKILL), file.parent.name
+    meant, called = (
+        user_only.marked(placer.meant(entry, host), entry, host, SKILL),
+        file.parent.name,
+    )
     description = meant.description[:MAX_DESCRIPTION]
     content, differences = meaning.written(evolve(meant, description=description), called, SKILL)
     arguments = meant.dialect.syntax.placeholders.get("all", ARGUMENTS)[0] or ARGUMENTS[0]

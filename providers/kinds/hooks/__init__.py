@@ -7,7 +7,7 @@ from functools import partial
 
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import placing, render
+from aletheia.providers.kinds.hooks import host_copies, render
 from aletheia.providers.kinds.kind import Approval, Found, Kind, Problem
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
@@ -46,7 +46,7 @@ class HookKind(Kind[Hook]):
     def render(
         self, desired_state: DesiredState, provider: Provider, name: str, entry: Hook
     ) -> Iterable[Desired]:
-        return placing.place(desired_state, provider, name, entry)
+        return host_copies.place(desired_state, provider, name, entry)
 
     def finish(self, desired_state: DesiredState) -> None:
         render.fold_plugins(desired_state)

@@ -9,9 +9,9 @@ from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import guard_words
 from aletheia.providers.kinds.hooks import KIND, matchers, paths, protocol
-from aletheia.providers.kinds.hooks.muting import is_only_for, unmuted, without_fields
-from aletheia.providers.kinds.hooks.reading import seconds_of, trigger
+from aletheia.providers.kinds.hooks.guest_mutes import is_only_for, unmuted, without_fields
 from aletheia.providers.kinds.hooks.translation import is_off, own_fields
+from aletheia.providers.kinds.hooks.triggers import seconds_of, trigger
 from aletheia.providers.kinds.import_draft import ImportDraft, beyond, rendered, reproduces
 from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found

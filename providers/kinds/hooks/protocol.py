@@ -11,7 +11,7 @@ from aletheia.providers.declarations import Hook
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import paths
 from aletheia.providers.kinds.hooks.paths import CLAUDE_ROOT
-from aletheia.providers.kinds.hooks.starting import RuntimeStart, powershell_root, to_root
+from aletheia.providers.kinds.hooks.runtime_start import RuntimeStart, powershell_root, to_root
 from aletheia.providers.workspace import Workspace
 from aletheia.runtime.host_table import MOMENTS
 from aletheia.runtime.hosts import Host

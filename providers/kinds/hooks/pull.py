@@ -14,7 +14,7 @@ from aletheia.providers.kinds.hooks.import_ import IMPORTER
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft, as_text
 from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.provider import Provider
-from aletheia.resources import merging
+from aletheia.resources import carried_edits
 from aletheia.resources.document import Blob
 from aletheia.resources.hook import Handler, NestedHook
 from aletheia.resources.resource import Resource
@@ -105,8 +105,8 @@ def _command(draft: PullDraft, provider: Provider, copy: Copy, edits: Fields) ->
 
 def _was_declared(copy: Copy, edits: Fields, command: str, declared: str) -> bool:
     """An adopted hook has the user's spelling. That it is now desired in ours is no change."""
-    with contextlib.suppress(merging.OverlapError):
-        lines = (merging.carried_words(command, declared, line) for line in edits.values())
+    with contextlib.suppress(carried_edits.OverlapError):
+        lines = (carried_edits.carried_words(command, declared, line) for line in edits.values())
         return all(digest(line) in copy.applied for line in lines)
     return False
 
@@ -115,8 +115,8 @@ def _with_same_edit(draft: PullDraft, provider: Provider, copy: Copy, edits: Fie
     """The declared command, if with that edit it comes to these lines, however it is wrapped."""
     hook, (field, line) = draft.declared(copy.entry), next(iter(edits.items()))
     state, old = DesiredState(draft.workspace, [provider]), lookup(copy.desired.value, field)
-    with contextlib.suppress(merging.OverlapError, UnsupportedError):
-        command = merging.carried_words(old, line, hook.command)
+    with contextlib.suppress(carried_edits.OverlapError, UnsupportedError):
+        command = carried_edits.carried_words(old, line, hook.command)
         for desired in KIND.render(state, provider, copy.entry[1], evolve(hook, command=command)):
             if pick(desired.value, edits) == edits:
                 return command

@@ -59,9 +59,9 @@ def _placed(
     if file is None:
         raise UnsupportedError(f"has no hooks on {desired_state.workspace.machine.platform}")
     if dialect.hides_by_event:
-        from aletheia.providers.kinds.hooks import hiding
+        from aletheia.providers.kinds.hooks import event_files
 
-        file = hiding.file_for(desired_state, provider, file, resource(file))
+        file = event_files.file_for(desired_state, provider, file, resource(file))
     there = desired_state.workspace.read(file, resource(file))
     if isinstance(there, dict) and "bash" in there and "command" not in there:
         # Copilot takes the line under either name, and people mostly write this one.

@@ -12,8 +12,8 @@ from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.differences import InSubfolder
 from aletheia.providers.kinds.hooks import matchers, paths, render
+from aletheia.providers.kinds.hooks.guest_mutes import unmuted
 from aletheia.providers.kinds.hooks.matchers import MatchedTools
-from aletheia.providers.kinds.hooks.muting import unmuted
 from aletheia.providers.provider import Provider
 from aletheia.resources.values import Table, lookup
 
@@ -74,7 +74,7 @@ class Translation:
             self.differences.append(f"gives the script another payload than that of {author}")
 
     def native(self, command: str, fields: Table) -> Hook:
-        """The hook as `rendering` takes it, with nothing left to translate."""
+        """The hook as `render` takes it, with nothing left to translate."""
         own = {key: value for key, value in self._own.items() if key != "command"}
         if self.command != self._own.get("command", self.hook.command):
             fields = fields | render.shell_fields(self._workspace, self._dialect)
@@ -159,7 +159,7 @@ class Translation:
     # What it runs
 
     def _adapted(self, event: str) -> str:
-        from aletheia.providers.kinds.hooks import protocol, starting
+        from aletheia.providers.kinds.hooks import protocol, runtime_start
         from aletheia.runtime.hosts import HOSTS
 
         workspace, dialect = self._workspace, self._dialect
@@ -179,7 +179,7 @@ class Translation:
         posix = protocol.for_posix(workspace, dialect, script, args)
         if not workspace.scope.is_portable:
             return posix
-        if portable := starting.for_project(dialect, posix, powershell):
+        if portable := runtime_start.for_project(dialect, posix, powershell):
             self._own = portable[1] | self._own
             return portable[0]
         if workspace.machine.platform == "windows":

@@ -6,7 +6,7 @@ from aletheia.providers import references
 from aletheia.providers.declarations import EXCLUDES, Server
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.kind import Approval, Found, Kind, Problem
-from aletheia.providers.kinds.mcp import render, sharing, shell
+from aletheia.providers.kinds.mcp import render, shared_files, shell
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.resource import Resource
@@ -54,10 +54,10 @@ class Servers(Kind[Server]):
         return render.render(desired_state, provider, name, entry)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Server]) -> None:
-        shared = {name: sharing.pooled(desired_state, name, e) for name, e in entries.items()}
+        shared = {name: shared_files.pooled(desired_state, name, e) for name, e in entries.items()}
         super().render_all(desired_state, shared)
         for name, entry in entries.items():
-            sharing.name_limits(desired_state, name, entry)
+            shared_files.name_limits(desired_state, name, entry)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:
         if mcp := provider.mcp:

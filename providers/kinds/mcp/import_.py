@@ -12,8 +12,8 @@ from aletheia.providers.dialects.servers import IMPLIED_FIELDS
 from aletheia.providers.kinds.import_draft import ImportDraft, beyond, rendered, reproduces
 from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.mcp import KIND, launching, native_fields, reading
-from aletheia.providers.kinds.mcp.reading import Reading
+from aletheia.providers.kinds.mcp import KIND, launcher, native_fields, portable_server
+from aletheia.providers.kinds.mcp.portable_server import Reading
 from aletheia.providers.kinds.mcp.render import URL_FIELDS
 from aletheia.providers.kinds.tables import as_table
 from aletheia.providers.provider import Provider
@@ -26,8 +26,8 @@ T = TypeVar("T")
 class ServerImporter(Importer[Server]):
     def parse(self, workspace: Workspace, provider: Provider, found: Sequence[Found]) -> Server:
         native = {key: value for key, value in found[0].value.items() if value not in ([], {})}
-        guess = reading.read(workspace, provider, found[0], native)
-        base = launching.unwrapped(guess.server) if guess else None
+        guess = portable_server.read(workspace, provider, found[0], native)
+        base = launcher.unwrapped(guess.server) if guess else None
         override = _override(workspace, provider, found[0], native, base) if base else None
         if base is None or override is None:
             raise UnsupportedError(f"no declaration gives exactly this for {provider.id}")
@@ -39,7 +39,7 @@ class ServerImporter(Importer[Server]):
             provider = draft.provider(found.host)
             if not (found.name and found.name.isprintable()):
                 draft.leave(found, "its name is empty or holds a control character")
-            elif provider.mcp and launching.is_launcher(provider.mcp, found.value):
+            elif provider.mcp and launcher.is_launcher(provider.mcp, found.value):
                 draft.leave(
                     found, "Aletheia wrote it, for a server that starts through its launcher"
                 )
@@ -51,7 +51,7 @@ class ServerImporter(Importer[Server]):
                     draft.leave(found, "another server of this name is declared")
             elif isinstance(found.value, dict):
                 native = draft.declarable(found)
-                if guess := reading.read(draft.workspace, provider, found, native):
+                if guess := portable_server.read(draft.workspace, provider, found, native):
                     guesses.setdefault(found.name, []).append(guess)
                 else:
                     draft.drop(found, "it has no command or address that can be declared")

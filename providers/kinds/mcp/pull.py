@@ -6,7 +6,7 @@ from functools import partial
 from aletheia.providers.declarations import Server
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import puller
-from aletheia.providers.kinds.mcp import launching, reading
+from aletheia.providers.kinds.mcp import launcher, portable_server
 from aletheia.providers.kinds.mcp.import_ import IMPORTER
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 from aletheia.providers.kinds.puller import Puller
@@ -23,13 +23,13 @@ class ServerPuller(Puller):
 
 def _parse(draft: PullDraft, provider: Provider, copy: Copy, value: Value) -> Server:
     assert provider.mcp is not None
-    found, asked = copy.found(provider.id, value), launching.asked(provider.mcp, copy.desired.value)
-    if launching.asked(provider.mcp, value) != asked:
+    found, asked = copy.found(provider.id, value), launcher.asked(provider.mcp, copy.desired.value)
+    if launcher.asked(provider.mcp, value) != asked:
         raise UnsupportedError("the edit is in how it gets a secret")
-    guess = reading.read(draft.workspace, provider, found, value) if asked else None
+    guess = portable_server.read(draft.workspace, provider, found, value) if asked else None
     if guess is None:
         return IMPORTER.parse(draft.workspace, provider, [found])
-    return launching.unwrapped(guess.server, knows_secrets=True)
+    return launcher.unwrapped(guess.server, knows_secrets=True)
 
 
 PULLER = ServerPuller()

@@ -14,7 +14,7 @@ from aletheia.providers.declarations import Server
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Mcp, ServerPart
 from aletheia.providers.dialects.servers import IMPLIED_FIELDS
-from aletheia.providers.kinds.mcp import paths, repairs
+from aletheia.providers.kinds.mcp import host_quirks, paths
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import NamedFolder, Reference
 from aletheia.providers.workspace import Workspace
@@ -62,13 +62,13 @@ def render(
         desired_state.warn(provider.id, f"mcp.{name} starts a program that does not exist.")
     server = paths.anchored(workspace, mcp, file, name, server, override)
     if workspace.scope.is_in_home:  # nobody else has this user's Aletheia and secrets
-        from aletheia.providers.kinds.mcp.launching import launched
+        from aletheia.providers.kinds.mcp.launcher import launched
 
         server = launched(desired_state, provider, name, server, file)
     if mcp.absolute and server.command:
         written = lookup(workspace.read(file, resource), (mcp.command,))
         server = _absolute(desired_state, provider.id, name, server, written)
-    as_text = repairs.as_text(workspace, mcp, file, name, declared)
+    as_text = host_quirks.as_text(workspace, mcp, file, name, declared)
     mcp = evolve(mcp, expands_in=get_args(ServerPart)) if as_text else mcp
     named = {mcp.name: name} if mcp.name else {}
     value = named | native(workspace, mcp, server)
@@ -78,7 +78,7 @@ def render(
         if isinstance(written, dict) and not written.keys() & (mcp.sse or ()):
             value = {key: item for key, item in value.items() if key not in (mcp.sse or ())}
     if mcp.needs_args and server.command and not server.args:
-        value |= repairs.empty_args(workspace, file, resource)
+        value |= host_quirks.empty_args(workspace, file, resource)
     value = _overridden(mcp, server, value, server.override.get(provider.id, {}))
     for how in filter(None, (*paths.limits(workspace, mcp, declared, override, value), mcp.remark)):
         desired_state.differs("mcp", name, provider.id, how)

@@ -10,7 +10,7 @@ from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import render as hooks
 from aletheia.providers.kinds.mcp import render as servers
 from aletheia.providers.kinds.skills import render as skills
-from aletheia.providers.kinds.skills.loading import LoadedSkill
+from aletheia.providers.kinds.skills.loader import LoadedSkill
 from aletheia.providers.kinds.wiring import IGNORED, MARK, NAME
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace

@@ -14,7 +14,7 @@ from attrs import evolve
 from aletheia.providers.declarations import Effect, Subject
 from aletheia.providers.desired import Desired, UnsupportedError
 from aletheia.providers.kinds.hooks.paths import offset
-from aletheia.providers.kinds.permissions import ordering, overruling
+from aletheia.providers.kinds.permissions import later_rules, rule_positions
 from aletheia.providers.kinds.permissions.calls import CallPattern
 from aletheia.providers.kinds.permissions.form import (
     WIDER,
@@ -49,7 +49,7 @@ class OrderedForm(Form):
         super().__init__(workspace, provider)
         #: The keys of the declared rules for a whole tool.
         self._defaults: set[str] = set()
-        self._moved: dict[ordering.Address, tuple[str, ...]] = {}
+        self._moved: dict[rule_positions.Address, tuple[str, ...]] = {}
 
     def example(self) -> Value:
         return "bash(git diff*)"
@@ -140,7 +140,7 @@ class OrderedForm(Form):
         return found
 
     def place(self, claims: Sequence[Claim]) -> Iterator[Desired]:
-        self._moved = ordering.moves(self.present, claims)
+        self._moved = rule_positions.moves(self.present, claims)
         # A new rule for a whole tool, or for all, goes before the tables that make exceptions.
         rules = [*self.present, *(claim.rule for claim in claims)]
         tools = {rule.resource.address[1] for rule in rules if rule.resource.address[1:]}
@@ -176,7 +176,7 @@ class OrderedForm(Form):
                     yield claim.name, f"lets your later rule `{other.own}` win over it"
 
     def overruled(self, claims: Sequence[Claim], coming: Iterable[Desired]) -> Iterator[Overruling]:
-        return overruling.find(self, self._merged, claims, coming)
+        return later_rules.find(self, self._merged, claims, coming)
 
     def _position(self, file: Path) -> int:
         return self._merged.index(file) if file in self._merged else 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from aletheia.providers import hosts
 from aletheia.providers.declarations import Permission
 from aletheia.providers.desired import DesiredState, EntryError, UnsupportedError
-from aletheia.providers.kinds.permissions import guarding
+from aletheia.providers.kinds.permissions import guard_hook
 from aletheia.providers.kinds.permissions.form import Claim, Form, NativeRule, Overruling, Spelling
 from aletheia.providers.kinds.permissions.meaning import (
     STRICTNESS,
@@ -62,7 +62,7 @@ class HostPermissions:
         workspace, hooks = self.desired_state.workspace, self.provider.hooks
         held = self._worth_guarding(overruled) if hooks and hooks.files.of(workspace) else []
         if guarded := list(dict.fromkeys(self.clauses[one.claim.rule.place] for one in held)):
-            for desired in guarding.render(self.desired_state, self.provider, name, guarded):
+            for desired in guard_hook.render(self.desired_state, self.provider, name, guarded):
                 self.desired_state.add(desired)
         winners = {
             f"your later rule `{found.rule.own}` in {workspace.label(found.rule.file)}": None
@@ -105,16 +105,16 @@ class HostPermissions:
             except UnsupportedError as reason:
                 if entry.effect != "allow":
                     self.holes.add(clause.reach, f"{clause} of permissions.{name}")
-                is_guarded = guarding.takes(self.desired_state.workspace, self.provider, clause)
+                is_guarded = guard_hook.takes(self.desired_state.workspace, self.provider, clause)
                 (guarded if is_guarded else left.setdefault(str(reason), [])).append(clause)
         if broader := self.broader.get(name):
             self._differs(name, f"cannot say {_listed(broader)} exactly, and stops a little more")
         if guarded:
             # The hook runs anyway, and sees through wrappers that the host's own rules miss.
             both = [clause for clause in said if clause.subject == "shell"] + guarded
-            for desired in guarding.render(self.desired_state, self.provider, name, both):
+            for desired in guard_hook.render(self.desired_state, self.provider, name, both):
                 self.desired_state.add(desired)
-            self._differs(name, f"gets {_listed(guarded)} {guarding.how(self.provider)}")
+            self._differs(name, f"gets {_listed(guarded)} {guard_hook.how(self.provider)}")
         if left and not (own or said or guarded):
             self.desired_state.skip("permissions", name, entry, self.provider.id, next(iter(left)))
             return

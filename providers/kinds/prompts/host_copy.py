@@ -8,10 +8,10 @@ from attrs import frozen
 from aletheia.providers.declarations import Prompt
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import marked
-from aletheia.providers.kinds import limiting
+from aletheia.providers.kinds import carried_limits
 from aletheia.providers.kinds.kind import Kind
 from aletheia.providers.kinds.prompts import meaning
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.providers.provider import Provider
@@ -65,7 +65,7 @@ class CopyMaker(Kind[P]):
         """Why a copy would lack one of the entry's limits, if it would. Completes "it ..."."""
         if meaning.is_same_dialect(meant.dialect, dialect):
             return ""
-        own = marked(limiting.native(entry, host), dialect.limits)
+        own = marked(carried_limits.native(entry, host), dialect.limits)
         lost = [key for key in marked(meant.keys, meant.dialect.limits) if key not in own]
         return f"has nothing like {meant.host}'s `{lost[0]}`" if lost else ""
 

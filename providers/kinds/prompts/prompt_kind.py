@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 from attrs import evolve
 
 from aletheia.providers.desired import DesiredState, UnsupportedError
-from aletheia.providers.kinds import checks, limiting
+from aletheia.providers.kinds import carried_limits, checks
 from aletheia.providers.kinds.kind import Found, Problem
-from aletheia.providers.kinds.prompts import folders, loading, meaning
+from aletheia.providers.kinds.prompts import folders, loader, meaning
 from aletheia.providers.kinds.prompts.folders import Folders
 from aletheia.providers.kinds.prompts.host_copy import CopyMaker, HostCopy, P
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.kinds.prompts.render import Placer
 from aletheia.providers.kinds.source import Source
@@ -47,10 +47,10 @@ class PromptKind(CopyMaker[P]):
 
     def check(self, name: str, entry: P, workspace: Workspace) -> Iterator[Problem]:
         yield from self.name_problems(name)
-        yield from limiting.check(entry)
+        yield from carried_limits.check(entry)
         if bool(entry.text.strip()) == bool(entry.file):
             yield (), "needs either `text` or `file`", "Give exactly one of them."
-        if loading.CONTROL.search(entry.text):
+        if loader.CONTROL.search(entry.text):
             yield ("text",), "has a control character", "Remove it."
         for host, keys in entry.override.items():
             file = keys.get("file")
@@ -63,10 +63,10 @@ class PromptKind(CopyMaker[P]):
                     yield ("override", host, key), "cannot be set", remedy
 
     def load(self, entry: P, source: Source | None) -> Any:
-        return loading.load(entry, source)
+        return loader.load(entry, source)
 
     def other_sources(self, entry: P) -> Iterable[str]:
-        return loading.other_files(entry).values()
+        return loader.other_files(entry).values()
 
     # From an entry to a host's files
 
@@ -105,7 +105,7 @@ class PromptKind(CopyMaker[P]):
     def fault(self, workspace: Workspace, found: Found) -> AletheiaError | None:
         try:
             if found.value is not ABSENT:
-                loading.parse(prose(found.value["content"]), found.file.name)
+                loader.parse(prose(found.value["content"]), found.file.name)
         except AletheiaError as error:
             # One that parses but has no prompt may get that from the host's settings.
             return None if error.code == "invalid" else error.at(workspace.label(found.file))
@@ -116,7 +116,7 @@ class PromptKind(CopyMaker[P]):
             if found.value is ABSENT:
                 with workspace.reading(found.file, "bytes"):  # it fails with the cause
                     raise UnsupportedError("it is a link to nothing")
-            return loading.parse(prose(found.value["content"]), found.file.name)
+            return loader.parse(prose(found.value["content"]), found.file.name)
         except AletheiaError as error:
             raise UnsupportedError(error.cause) from None
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import pull_draft, puller
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.prompts import folders, loading, meaning, placeholders
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds.prompts import folders, loader, meaning, placeholders
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.prompt_kind import AnyPromptKind
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 from aletheia.providers.kinds.puller import Puller
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.document import Document
-from aletheia.resources.revising import revised
+from aletheia.resources.toml_revision import revised
 from aletheia.resources.values import ABSENT, Table, Value, same
 
 
@@ -100,7 +100,7 @@ class PromptEdit:
         else:
             text = pull_draft.with_keys(self._carried(text), self.keys)
         expected = {k: v for k, v in (self.content.keys | self.keys).items() if v is not ABSENT}
-        if not same(loading.parse(text, file.name).keys, expected):
+        if not same(loader.parse(text, file.name).keys, expected):
             raise UnsupportedError("the front matter of its source cannot be edited safely")
         if text != original:
             self.draft.write(self.copy, self.copy.entry, file, pull_draft.as_content(text))

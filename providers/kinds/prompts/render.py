@@ -9,11 +9,11 @@ from attrs import evolve
 
 from aletheia.providers import hosts
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
-from aletheia.providers.kinds import limiting, reach
+from aletheia.providers.kinds import carried_limits, reach
 from aletheia.providers.kinds.prompts import folders, meaning
 from aletheia.providers.kinds.prompts.folders import Folders, Place
 from aletheia.providers.kinds.prompts.host_copy import CopyMaker, HostCopy
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt, Version
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt, Version
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.resources.formats import prompt_file
 from aletheia.resources.formats.prompt_file import PromptFile
@@ -57,7 +57,7 @@ class Placer:
         reasons = {
             host: self.kind.unheld(self.meant(entry, host), entry, host, reader.dialect)
             for host, reader in self.hosts.items()
-            if not limiting.is_lifted(entry, host)
+            if not carried_limits.is_lifted(entry, host)
         }
         return {host: reason for host, reason in reasons.items() if reason}
 
@@ -89,7 +89,7 @@ class Placer:
         declared = f"include.{entry.included.name}" if entry.included else "aletheia.toml"
         origin = prompt_file.quoted(source.title if source else declared)[1:-1]
         return evolve(
-            content, keys=merged(content.keys, limiting.native(entry, host)), origin=origin
+            content, keys=merged(content.keys, carried_limits.native(entry, host)), origin=origin
         )
 
     def _said(self, version: Version) -> Meaning:
@@ -131,7 +131,7 @@ class Placer:
             if sources:
                 label = self.workspace.label(sources[0][0].file)
                 raise _LimitError(f"{barred[host]}, and still finds your own file {label}")
-            raise _LimitError(limiting.refusal(host, barred[host]))
+            raise _LimitError(carried_limits.refusal(host, barred[host]))
         seen = [(place, version.content, self._said(version), None) for place, version in sources]
         seen_copies = [
             (there, content, meaning.of(content, other, self.hosts[other].dialect), content)
@@ -172,7 +172,7 @@ class Placer:
                     return file
         reader = next(other for other in barred if self.hosts[other].place(files[0]))
         where = self.workspace.label(files[0].parent)
-        raise _LimitError(limiting.exposure(reader, barred[reader], where))
+        raise _LimitError(carried_limits.exposure(reader, barred[reader], where))
 
     def _will_do(
         self, entry: LoadedPrompt, host: str, own: PromptFile, other: PromptFile, said: Meaning
@@ -180,7 +180,7 @@ class Placer:
         """Does another host's file mean as much to this host as a copy of its own would?"""
         dialect, meant = self.hosts[host].dialect, self.meant(entry, host)
         return (
-            not limiting.native(entry, host)
+            not carried_limits.native(entry, host)
             and not other.is_lax
             and (said.text, said.description) == (meant.text, meant.description)
             and all(other.keys.get(key) for key in dialect.needs)
@@ -198,7 +198,9 @@ class Placer:
         """A source is never written, so its host does not get what the declaration changes."""
         said, keys = self._said(version), version.content.keys
         unmet = [
-            key for key, value in limiting.native(entry, host).items() if keys.get(key) != value
+            key
+            for key, value in carried_limits.native(entry, host).items()
+            if keys.get(key) != value
         ]
         if entry.description.strip() not in ("", said.description):
             unmet.append("description")

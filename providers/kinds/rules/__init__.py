@@ -7,7 +7,7 @@ from aletheia.providers.declarations import Rule
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.kind import Found, Kind, Problem
-from aletheia.providers.kinds.rules import discovery, loading, render
+from aletheia.providers.kinds.rules import discovery, loader, render
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
 from aletheia.providers.scope_facts import is_anchored
@@ -35,14 +35,14 @@ class RuleKind(Kind[Rule]):
             yield from _folder_problems(entry, workspace)
 
     def load(self, entry: Rule, source: Source | None) -> Rule:
-        return loading.load(entry, source)
+        return loader.load(entry, source)
 
     def files(self, provider: Provider, level: str) -> tuple[str, ...]:
         spec = provider.rules.at(level) if provider.rules else None
         return spec.places + spec.scoped if spec else ()
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Rule]) -> None:
-        rules = {name: loading.loaded(rule) for name, rule in entries.items() if rule.enabled}
+        rules = {name: loader.loaded(rule) for name, rule in entries.items() if rule.enabled}
         render.render(desired_state, rules)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:

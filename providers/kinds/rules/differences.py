@@ -8,7 +8,7 @@ from aletheia.providers.dialects import Rules
 from aletheia.providers.kinds import reach
 from aletheia.providers.kinds.rules import links
 from aletheia.providers.kinds.rules.layout import Layout
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 from aletheia.providers.placement import HostView
 
 _NO_IMPORTS = "is not known to follow the `@` imports in it, so the model sees only their paths"

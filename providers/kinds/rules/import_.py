@@ -10,7 +10,7 @@ from aletheia.providers.declarations import Rule
 from aletheia.providers.kinds.import_draft import ImportDraft
 from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.rules import KIND, loading, rule_text
+from aletheia.providers.kinds.rules import KIND, loader, rule_text
 from aletheia.providers.kinds.rules.discovery import NESTED, folder_of
 from aletheia.providers.kinds.rules.rule_text import SCOPE
 from aletheia.providers.kinds.tables import as_table, unused
@@ -54,7 +54,7 @@ class RuleImporter(Importer[Rule]):
             try:
                 if "${" in rule.file or not rule.file.isprintable():
                     raise AletheiaError("invalid", "its name cannot be declared")
-                loading.load(rule, draft.source(str(found.file)))
+                loader.load(rule, draft.source(str(found.file)))
             except AletheiaError as error:
                 draft.leave(found, error.cause)
             except OSError as error:

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from attrs import evolve
 
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 from aletheia.providers.workspace import Workspace, path_from
 from aletheia.resources.formats.text import spliced
 from aletheia.runtime import markdown

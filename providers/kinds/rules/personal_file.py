@@ -9,7 +9,7 @@ from aletheia.providers.declarations import Rule
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.rules import rule_text
 from aletheia.providers.kinds.rules.instructions import InstructionFiles
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 from aletheia.providers.kinds.rules.sources import Sources
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace

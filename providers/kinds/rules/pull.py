@@ -10,10 +10,10 @@ from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import pull_draft, puller
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft
 from aletheia.providers.kinds.puller import Puller
-from aletheia.providers.kinds.rules import loading, rule_text
+from aletheia.providers.kinds.rules import loader, rule_text
 from aletheia.providers.kinds.rules.rule_text import SCOPE
 from aletheia.providers.provider import Provider
-from aletheia.resources import merging
+from aletheia.resources import carried_edits
 from aletheia.resources.formats import front_matter
 from aletheia.resources.formats.markdown_format import as_body
 from aletheia.resources.values import ABSENT, Table, Value, lookup
@@ -45,7 +45,7 @@ def _passages(copy: Copy) -> Iterator[tuple[str, str, str]]:
     is_personal = _block(copy.desired.value).startswith(rule_text.PERSONAL_NOTICE)
     notice = rule_text.PERSONAL_NOTICE if is_personal else rule_text.NOTICE
     old, new = (
-        merging.lines(_block(value).replace(notice, "", 1).strip("\r\n"))
+        carried_edits.lines(_block(value).replace(notice, "", 1).strip("\r\n"))
         for value in (copy.desired.value, copy.value)
     )
     passages = copy.desired.passages or [(copy.entry[1], "".join(old).removesuffix("\n"))]
@@ -55,7 +55,7 @@ def _passages(copy: Copy) -> Iterator[tuple[str, str, str]]:
     ]
     texts: list[list[str]] = [[] for _ in passages]
     position = 0
-    for hunk in (*merging.hunks(old, new), merging.Hunk(len(old), len(old), ())):
+    for hunk in (*carried_edits.hunks(old, new), carried_edits.Hunk(len(old), len(old), ())):
         start, end, lines = hunk.start, hunk.end, hunk.items
         for kept in range(position, start):
             texts[owners[kept]].append(old[kept])
@@ -101,7 +101,7 @@ def _pull_rule(draft: PullDraft, copy: Copy, entry: EntryKey, old: str, new: str
         draft.put(copy, entry, ("text",), text)
 
 
-def _front(draft: PullDraft, copy: Copy, rule: loading.LoadedRule) -> Table:
+def _front(draft: PullDraft, copy: Copy, rule: loader.LoadedRule) -> Table:
     """The rule's keys that were changed in the front matter of its file."""
     keys: Table = {}
     for field in puller.without_secrets(draft, evolve(copy, value=_but_block(copy))):
@@ -113,8 +113,8 @@ def _front(draft: PullDraft, copy: Copy, rule: loading.LoadedRule) -> Table:
             draft.put(copy, copy.entry, ("override", host, *field[1:]), new)
         if field[-1] == "description" and not hosts:
             keys["description"] = new if new is ABSENT else str(new)
-        elif field[-1] in loading.GLOB_KEYS and old is not ABSENT and not hosts:
-            sides = (loading.globs_in(field[-1], None if s is ABSENT else s) for s in (old, new))
+        elif field[-1] in loader.GLOB_KEYS and old is not ABSENT and not hosts:
+            sides = (loader.globs_in(field[-1], None if s is ABSENT else s) for s in (old, new))
             keys["globs"] = _globs(rule, *sides)
     return keys
 
@@ -124,7 +124,7 @@ def _but_block(copy: Copy) -> Table:
     return value
 
 
-def _globs(rule: loading.LoadedRule, old: list[str], new: list[str]) -> Value:
+def _globs(rule: loader.LoadedRule, old: list[str], new: list[str]) -> Value:
     if rule.dir:
         raise UnsupportedError("its scope comes from `dir`")
     if reason := puller.objection(("globs",), old, new):
@@ -137,7 +137,7 @@ def _spelled(source: str, key: str, value: Value) -> Table:
     front = front_matter.find(source.removeprefix("\ufeff"))
     if key != "globs":
         return {key: value}
-    key = next((name for name in loading.GLOB_KEYS if name in front.keys), "paths")
+    key = next((name for name in loader.GLOB_KEYS if name in front.keys), "paths")
     if value is ABSENT or not isinstance(front_matter.values(front).get(key), str):
         return {key: value}
     is_quoted = front.keys[key][2].lstrip()[:1] in "\"'["

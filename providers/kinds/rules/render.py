@@ -17,7 +17,7 @@ from aletheia.providers.kinds.rules import (
 from aletheia.providers.kinds.rules.host_files import is_own_file
 from aletheia.providers.kinds.rules.instructions import InstructionFiles
 from aletheia.providers.kinds.rules.layout import Demand, Layout
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 from aletheia.providers.kinds.rules.sources import Sources
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import path_from

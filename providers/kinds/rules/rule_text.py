@@ -6,10 +6,10 @@ from pathlib import Path
 
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds.rules import links
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.formats import shield
+from aletheia.resources.formats import formatter_guards
 from aletheia.resources.formats.markdown_format import BEGIN, END, as_body
 from aletheia.resources.values import Table
 
@@ -73,7 +73,9 @@ def check_length(desired_state: DesiredState, provider: Provider, path: Path, bl
     if spec is None or spec.limit is None:
         return
     limit, unit = spec.limit
-    text = f"{workspace.peek(path).partition(BEGIN)[0]}{BEGIN}\n{shield.around(block)}{END}"
+    text = (
+        f"{workspace.peek(path).partition(BEGIN)[0]}{BEGIN}\n{formatter_guards.around(block)}{END}"
+    )
     if (size := len(text.encode() if unit == "bytes" else text)) > limit:
         how = f"reads only the first {limit:,} {unit} of {workspace.label(path)}"
         desired_state.differs("rules", "", provider.id, how)

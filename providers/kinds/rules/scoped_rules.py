@@ -8,7 +8,7 @@ from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.dialects import Rules
 from aletheia.providers.kinds import reach
 from aletheia.providers.kinds.rules import differences, rule_text
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.formats.front_matter import Bare

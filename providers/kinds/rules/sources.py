@@ -6,7 +6,7 @@ from pathlib import Path
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.kinds.rules import host_files, links
 from aletheia.providers.kinds.rules.instructions import InstructionFiles
-from aletheia.providers.kinds.rules.loading import LoadedRule
+from aletheia.providers.kinds.rules.loader import LoadedRule
 
 #: A file repeats another if it has this share of the other's text.
 _MOST = 0.6

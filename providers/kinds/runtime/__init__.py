@@ -10,11 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from aletheia.providers.desired import Desired, DesiredState
-from aletheia.providers.kinds.hooks import starting
+from aletheia.providers.kinds.hooks import runtime_start
 from aletheia.providers.kinds.kind import Kind
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
-from aletheia.resources.formats.shield import RUNTIME
+from aletheia.resources.formats.formatter_guards import RUNTIME
 from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
 from aletheia.resources.whole_file import WholeFile
@@ -44,14 +44,14 @@ class RuntimeKind(Kind[None]):
     copies_files = True
 
     def may_be_in(self, workspace: Workspace, provider: Provider, path: Path) -> bool:
-        return bool(provider.hooks and path == starting.file(workspace, provider.hooks))
+        return bool(provider.hooks and path == runtime_start.file(workspace, provider.hooks))
 
     def may_be(self, provider: Provider, resource: Resource) -> bool:
         return isinstance(resource, WholeFile)
 
     def may_lead_to(self, workspace: Workspace, providers: Iterable[Provider], real: Path) -> bool:
         dialects = filter(None, (provider.hooks for provider in providers))
-        return any(real.name == starting.file(workspace, hooks).name for hooks in dialects)
+        return any(real.name == runtime_start.file(workspace, hooks).name for hooks in dialects)
 
 
 def add_for_hooks(desired_state: DesiredState) -> None:
@@ -64,8 +64,8 @@ def add_for_hooks(desired_state: DesiredState) -> None:
             continue
         provider = desired_state.providers[desired.hosts[0]]
         line = str(desired.resource.command(desired.value))
-        if provider.hooks and starting.is_ours(line):
-            file = starting.file(workspace, provider.hooks)
+        if provider.hooks and runtime_start.is_ours(line):
+            file = runtime_start.file(workspace, provider.hooks)
             users.setdefault(file, []).append(desired)
             spoken.setdefault(file, set()).add(provider.hooks.speaks or provider.id)
     for file, hooks in users.items():

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from aletheia.providers.declarations import Skill
 from aletheia.providers.desired import DesiredState
-from aletheia.providers.kinds import checks, limiting
+from aletheia.providers.kinds import carried_limits, checks
 from aletheia.providers.kinds.kind import Found, Kind, Problem
-from aletheia.providers.kinds.skills import loading, render
+from aletheia.providers.kinds.skills import loader, render
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.provider import Provider
 from aletheia.providers.scope_facts import at_level
@@ -24,10 +24,10 @@ class SkillKind(Kind[Skill]):
 
     def check(self, name: str, entry: Skill, workspace: Workspace) -> Iterator[Problem]:
         yield from checks.file_name(name)
-        yield from limiting.check(entry)
+        yield from carried_limits.check(entry)
         for host, override in entry.override.items():
             path = override.get("path", "")
-            if not ({*override} <= {"path", limiting.UNLIMITED} and isinstance(path, str)):
+            if not ({*override} <= {"path", carried_limits.UNLIMITED} and isinstance(path, str)):
                 remedy = "Give only `path`, the folder of this host's version, or `unlimited`."
                 yield ("override", host), "does not go with a skill", remedy
             elif not path.isprintable():
@@ -39,14 +39,14 @@ class SkillKind(Kind[Skill]):
     def load(self, entry: Skill, source: Source | None) -> Skill:
         if source is None:
             raise AletheiaError("invalid", "the path is empty", "Name the skill's folder.")
-        return loading.load(entry, source)
+        return loader.load(entry, source)
 
     def files(self, provider: Provider, level: str) -> tuple[str, ...]:
         return at_level(level, provider.skills)
 
     def render_all(self, desired_state: DesiredState, entries: Mapping[str, Skill]) -> None:
         for name, skill in entries.items():
-            if isinstance(skill, loading.LoadedSkill):
+            if isinstance(skill, loader.LoadedSkill):
                 render.render(desired_state, name, skill)
 
     def discover(self, workspace: Workspace, provider: Provider) -> Iterator[Found]:

@@ -11,7 +11,7 @@ from aletheia.providers.kinds import checks
 from aletheia.providers.kinds.import_draft import ImportDraft
 from aletheia.providers.kinds.importer import Importer
 from aletheia.providers.kinds.kind import Found
-from aletheia.providers.kinds.skills import KIND, denial, limits, loading, render
+from aletheia.providers.kinds.skills import KIND, denial, limits, loader, render
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.resources.errors import AletheiaError
@@ -46,7 +46,7 @@ def _real(draft: ImportDraft, found: Found) -> Path:
     return draft.workspace.disk.real(found.file.parent)
 
 
-def _loaded(draft: ImportDraft, readers: list[Found]) -> loading.LoadedSkill | None:
+def _loaded(draft: ImportDraft, readers: list[Found]) -> loader.LoadedSkill | None:
     name, folder = readers[0].name, readers[0].file.parent
     try:
         if name in draft.names("skills"):
@@ -54,7 +54,7 @@ def _loaded(draft: ImportDraft, readers: list[Found]) -> loading.LoadedSkill | N
         elif any(checks.file_name(name)) or "${" in name:
             reason = "its name cannot be declared"
         else:
-            return loading.load(Skill(path=draft.spelled(folder)), draft.source(str(folder)))
+            return loader.load(Skill(path=draft.spelled(folder)), draft.source(str(folder)))
     except AletheiaError as error:
         reason = error.cause
     except OSError as error:
@@ -67,7 +67,7 @@ def _loaded(draft: ImportDraft, readers: list[Found]) -> loading.LoadedSkill | N
 def _declare(
     draft: ImportDraft,
     name: str,
-    skills: dict[Path, loading.LoadedSkill],
+    skills: dict[Path, loader.LoadedSkill],
     folders: dict[Path, list[Found]],
 ) -> None:
     """The first folder is the source. Each other is a copy of it, or else one host's version."""
@@ -112,7 +112,7 @@ def _versions(wanted: list[Path], folders: dict[Path, list[Found]]) -> dict[str,
     return versions
 
 
-def _copies(draft: ImportDraft, name: str, skill: loading.LoadedSkill) -> set[Path]:
+def _copies(draft: ImportDraft, name: str, skill: loader.LoadedSkill) -> set[Path]:
     """The folders that the skill would be copied to, if they hold those copies already."""
     workspace = draft.workspace
     desired_state = DesiredState(workspace, map(draft.provider, draft.hosts))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds import limiting, shell_lines
+from aletheia.providers.kinds import carried_limits, shell_lines
 from aletheia.providers.kinds.skills import denial
-from aletheia.providers.kinds.skills.loading import LoadedSkill
+from aletheia.providers.kinds.skills.loader import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import SkillFile
 from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile
@@ -63,12 +63,12 @@ def barred(state: DesiredState, skill: LoadedSkill) -> dict[str, str]:
         holds = forbids(files, reader.policy_file) or (
             USER_ONLY in reader.knows and (by_key or is_wanted)
         )
-        if limiting.is_lifted(skill, host):
+        if carried_limits.is_lifted(skill, host):
             continue
         if lost := [key for key in guarding if key not in reader.knows]:
             found[host] = f"would use the skill without its `{lost[0]}`"
         elif (by_key or by_file) and not (holds or denial.is_possible(state, provider)):
-            found[host] = limiting.MODEL_STARTS
+            found[host] = carried_limits.MODEL_STARTS
     return found
 
 
@@ -82,7 +82,7 @@ def runner(state: DesiredState, skill: LoadedSkill, source: SkillFile, place: Pa
         return ""
     workspace = state.workspace
     for host, provider in state.providers.items():
-        if provider.skill_reader.runs_unasked and not limiting.is_lifted(skill, host):
+        if provider.skill_reader.runs_unasked and not carried_limits.is_lifted(skill, host):
             folders = provider.skill_folders(workspace)
             if any(workspace.disk.real(folder / place.name) == place for folder in folders):
                 return host

@@ -12,7 +12,7 @@ from aletheia.providers.desired import UnsupportedError
 from aletheia.providers.kinds import pull_draft
 from aletheia.providers.kinds.pull_draft import Copy, PullDraft, as_content, as_text
 from aletheia.providers.kinds.puller import Puller
-from aletheia.providers.kinds.skills import loading
+from aletheia.providers.kinds.skills import loader
 from aletheia.providers.provider import Provider
 from aletheia.resources import masking
 from aletheia.resources.document import verbatim
@@ -51,13 +51,13 @@ def _within_limits(draft: PullDraft, folder: Path, copies: Iterable[Copy]) -> li
         files.append(copy)
         if copy.value is not ABSENT:
             count, size = count + 1, size + len(copy.value["content"])
-            loading.check_size(count, size, draft.workspace.label(folder))
+            loader.check_size(count, size, draft.workspace.label(folder))
     return files
 
 
 def _added(draft: PullDraft, main: Copy, folder: Path, known: set[Path]) -> Iterator[Copy]:
     disk = draft.workspace.disk
-    names = (name for name in disk.names(folder) if name not in loading.LITTER)
+    names = (name for name in disk.names(folder) if name not in loader.LITTER)
     new = [folder / name for name in names if _BACKUP not in name and folder / name not in known]
     for path in _not_ignored(draft, main, new):
         copy = Copy(evolve(main.desired, file=path, value=ABSENT), WholeFile(()), ABSENT)
@@ -94,7 +94,7 @@ def _not_ignored(draft: PullDraft, main: Copy, paths: list[Path]) -> list[Path]:
 
 
 def _pull_file(draft: PullDraft, copy: Copy, name: Path) -> None:
-    skill: loading.LoadedSkill = draft.loaded("skills")[copy.entry[1]]
+    skill: loader.LoadedSkill = draft.loaded("skills")[copy.entry[1]]
     assert skill.folder is not None
     file, original = skill.folder / name, skill.files.get(name.as_posix())
     if original is None and copy.desired.value is not ABSENT:

@@ -8,9 +8,9 @@ from attrs import evolve
 
 from aletheia.providers import placement
 from aletheia.providers.desired import Desired, DesiredState, EntryError
-from aletheia.providers.kinds import limiting, reach
-from aletheia.providers.kinds.skills import copies, denial, limits
-from aletheia.providers.kinds.skills.loading import LoadedSkill
+from aletheia.providers.kinds import carried_limits, reach
+from aletheia.providers.kinds.skills import copy_contents, denial, limits
+from aletheia.providers.kinds.skills.loader import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import SkillFile
 from aletheia.providers.placement import ExistingFiles, HostView
 from aletheia.providers.workspace import Workspace
@@ -43,7 +43,7 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
     if barred := limits.barred(desired_state, skill):
         labels = {place: workspace.label(folder.parent) for place, folder in names.items()}
         skipped = {view.host for view in audience}
-        safe, audience = limiting.sheltered(
+        safe, audience = carried_limits.sheltered(
             desired_state, ("skills", name), views, audience, barred, labels
         )
         skipped -= {view.host for view in audience}
@@ -54,7 +54,9 @@ def render(desired_state: DesiredState, name: str, skill: LoadedSkill) -> None:
     read = sorted(chosen | {skill.folder} if skill.folder else chosen)
     readers = {place: [view.host for view in wanting if place in view.places] for place in read}
     held = _held_by_rule(desired_state, name, skill, views)
-    contents = copies.contents(desired_state, name, skill, readers, {view.host for view in held})
+    contents = copy_contents.contents(
+        desired_state, name, skill, readers, {view.host for view in held}
+    )
     _deny(desired_state, name, held, contents)
     for place in sorted(chosen):
         if skill.folder and (skill.folder in place.parents or place in skill.folder.parents):
@@ -91,7 +93,7 @@ def _held_by_rule(
     held = []
     for view in views:
         provider = state.providers[view.host]
-        if not provider.skill_reader.denied_by or limiting.is_lifted(skill, view.host):
+        if not provider.skill_reader.denied_by or carried_limits.is_lifted(skill, view.host):
             continue
         is_off = not skill.is_for(view.host) and denial.is_off_elsewhere(state, view.host, name)
         if (is_off or limits.is_user_only(skill)) and denial.is_possible(state, provider):

@@ -17,10 +17,10 @@ from aletheia.providers.kinds.kind import Problem
 from aletheia.providers.origins import Included, Layer
 from aletheia.providers.scope_facts import is_anchored
 from aletheia.reconcile.declaration.conditions import Conditions
-from aletheia.reconcile.declaration.includes import reading
+from aletheia.reconcile.declaration.includes import source_reader
 from aletheia.reconcile.declaration.includes.pins import Pins
 from aletheia.reconcile.declaration.layers import Stack, pointing
-from aletheia.reconcile.declaration.structuring import check_keys, structure
+from aletheia.reconcile.declaration.typed_data import check_keys, structure
 from aletheia.reconcile.request import Pinning
 from aletheia.reconcile.scope import Scope
 from aletheia.resources.errors import AletheiaError, suggest
@@ -104,7 +104,7 @@ class Includes:
         try:
             source = self._source(layer, name, include)
             self._refuse_excess(source, above)
-            inner = reading.layer(self._workspace, source)
+            inner = source_reader.layer(self._workspace, source)
             self.sources.append(inner.source or source)
         except AletheiaError as error:
             if error.code == "not-fetched":  # only where the declaration decides nothing

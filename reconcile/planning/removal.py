@@ -5,7 +5,7 @@ from attrs import evolve
 from aletheia.providers import kinds
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.managed_file import ManagedFile
-from aletheia.reconcile.planning import disposal, originals, shapes
+from aletheia.reconcile.planning import disposal, originals, type_changes
 from aletheia.reconcile.planning.steps import Step
 from aletheia.resources.errors import AletheiaError
 from aletheia.resources.hook import Handler
@@ -15,7 +15,7 @@ from aletheia.state.records import Record
 
 def decide(inventory: Inventory, managed: ManagedFile, record: Record) -> Step:
     resource, document = record.resource, managed.document
-    observed = ABSENT if shapes.is_blocked(document, record) else resource.read(document)
+    observed = ABSENT if type_changes.is_blocked(document, record) else resource.read(document)
     step, why = (
         Step(None, None, record, resource, observed),
         disposal.of(inventory, managed, record),
@@ -29,7 +29,7 @@ def decide(inventory: Inventory, managed: ManagedFile, record: Record) -> Step:
         return step
     if why == "forget":
         return evolve(step, action="forget")
-    if shapes.is_filled(managed, record, observed):
+    if type_changes.is_filled(managed, record, observed):
         return step
     drifted = not record.matches(observed)
     if record.adopted and not drifted and why != "disable":
@@ -63,7 +63,7 @@ def _is_copy(inventory: Inventory, step: Step) -> bool:
 
 def _unmuted(step: Step) -> Step:
     """A hook that is the user's again must not make way for copies that other hosts have lost."""
-    from aletheia.providers.kinds.hooks.muting import unmuted_handler
+    from aletheia.providers.kinds.hooks.guest_mutes import unmuted_handler
 
     plain = unmuted_handler(step.observed)
     return step if plain == step.observed else _restored(step, plain)

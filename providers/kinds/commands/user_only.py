@@ -6,8 +6,8 @@ from attrs import evolve
 
 from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY
-from aletheia.providers.kinds import limiting, shell_lines
-from aletheia.providers.kinds.prompts.loading import LoadedPrompt
+from aletheia.providers.kinds import carried_limits, shell_lines
+from aletheia.providers.kinds.prompts.loader import LoadedPrompt
 from aletheia.providers.kinds.prompts.meaning import Meaning
 from aletheia.providers.prompt_dialects import Prompts
 from aletheia.resources.values import Table
@@ -20,7 +20,7 @@ def is_user_only(keys: Table, dialect: Prompts) -> bool:
 
 def is_for_the_user(meant: Meaning, entry: LoadedPrompt, host: str) -> bool:
     """One host's `override` limits it in all, and only a host's own lifts that."""
-    if USER_ONLY in (own := limiting.native(entry, host)):
+    if USER_ONLY in (own := carried_limits.native(entry, host)):
         return is_user_only(own, meant.dialect)
     is_declared = any(keys.get(USER_ONLY) is True for keys in entry.override.values())
     return is_declared or is_user_only(meant.keys, meant.dialect)
@@ -44,7 +44,7 @@ def allows_its_lines(state: DesiredState, meant: Meaning, entry: LoadedPrompt) -
     lines = re.findall(syntax.placeholders["shell"][1], meant.text)
     if shell_lines.are_stopped(lines, state):
         return False
-    allowed = (meant.keys | limiting.native(entry, meant.host)).get(key, "")
+    allowed = (meant.keys | carried_limits.native(entry, meant.host)).get(key, "")
     return syntax.runs_unasked or shell_lines.are_allowed(lines, allowed)
 
 

@@ -11,14 +11,14 @@ from attrs import evolve
 from aletheia.providers import hosts, kinds
 from aletheia.providers.declarations import Declaration, Entry, EntryKey, by_source
 from aletheia.providers.desired import DesiredState, EntryError
-from aletheia.providers.kinds import rendering
+from aletheia.providers.kinds import renderer
 from aletheia.providers.kinds.kind import Kind
 from aletheia.providers.kinds.source import Source
 from aletheia.providers.origins import Included, Layer, Origin
 from aletheia.providers.provider import Provider
 from aletheia.providers.workspace import Workspace
 from aletheia.reconcile.declaration import conditions, private_sources, validation
-from aletheia.reconcile.declaration.structuring import structure
+from aletheia.reconcile.declaration.typed_data import structure
 from aletheia.reconcile.request import Amendment, Pinning
 from aletheia.reconcile.scope import Scope, is_there
 from aletheia.resources.document import Document
@@ -305,10 +305,10 @@ class LoadedDeclaration:
             command = self._scope.command("add host ID")
             desired_state.warn("", f"`hosts` is empty, so entries reach no tool. Run `{command}`.")
         if self.included:
-            from aletheia.providers.kinds.include import copies
+            from aletheia.providers.kinds.include import script_copies
 
             with self._pointing():
-                copies.add(desired_state, self.included)
+                script_copies.add(desired_state, self.included)
         private_sources.drop_copies(desired_state, self.private)
         return desired_state
 
@@ -320,7 +320,7 @@ class LoadedDeclaration:
     def _render(self, workspace: Workspace, declaration: Declaration) -> DesiredState:
         with self._pointing():
             ids = sorted({*declaration.hosts, *declaration.for_rules})
-            render = partial(rendering.render, workspace, [self.provider(host) for host in ids])
+            render = partial(renderer.render, workspace, [self.provider(host) for host in ids])
             desired_state = private_sources.rendered(render, declaration, self.private)
             self._refuse_loops(desired_state, declaration)
         return desired_state

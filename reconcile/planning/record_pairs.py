@@ -67,7 +67,7 @@ def _may_become(
     observed = old.read(managed.document)
     if observed is ABSENT:
         return False
-    from aletheia.providers.kinds.hooks.muting import unmuted_handler
+    from aletheia.providers.kinds.hooks.guest_mutes import unmuted_handler
 
     # Its command also changes when other hosts get copies of it.
     return old.address[:-1] == new.address[:-1] and not old.diff(

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from aletheia.providers import hosts as built_in
 from aletheia.providers import kinds
-from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.declaration import loader, toml_edits
 from aletheia.reconcile.gathering import synced
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Request, Selection, of_kind
@@ -38,7 +38,7 @@ def install(scope: Scope, hosts: Sequence[str], *, adopt: bool = False) -> Plan:
 
 def uninstall(scope: Scope, hosts: Sequence[str], *, adopt: bool = False) -> Plan:
     check(scope, hosts)
-    if loading.optional(scope, Reader()) is None:
+    if loader.optional(scope, Reader()) is None:
         return plans.make(Request(scope, Selection(tuple(hosts)), adopt, desired=()))
     amend = partial(_without_memory, hosts)
     state = Inventory(Request(scope, NO_RESOURCE, desired=())).state
@@ -49,7 +49,7 @@ def uninstall(scope: Scope, hosts: Sequence[str], *, adopt: bool = False) -> Pla
 def _plan(request: Request) -> Plan:
     """Hosts share rules files, so one host's coming or going can move another's rules."""
     before, after = (
-        _rules_files(Request(request.scope, amend=amending.started)),
+        _rules_files(Request(request.scope, amend=toml_edits.started)),
         _rules_files(request),
     )
     others = sorted({host for host, _ in before ^ after} - set(request.hosts))
@@ -62,7 +62,7 @@ def _rules_files(request: Request) -> set[tuple[str, Path]]:
 
 
 def installed(scope: Scope) -> list[str]:
-    declared = loading.optional(scope, Reader())
+    declared = loader.optional(scope, Reader())
     memory = declared.declaration.memory if declared else None
     return (
         [h for h in declared.declaration.hosts if memory.is_for(h)] if declared and memory else []
@@ -70,20 +70,20 @@ def installed(scope: Scope) -> list[str]:
 
 
 def check(scope: Scope, hosts: Sequence[str]) -> None:
-    declared = loading.optional(scope, Reader())
-    loading.check_hosts(hosts, declared.known_hosts if declared else built_in.IDS)
+    declared = loader.optional(scope, Reader())
+    loader.check_hosts(hosts, declared.known_hosts if declared else built_in.IDS)
 
 
 def _with_memory(hosts: Sequence[str], document: Document) -> Document:
-    document = amending.extended(amending.started(document), ("hosts",), hosts)
+    document = toml_edits.extended(toml_edits.started(document), ("hosts",), hosts)
     if "rules_hosts" in document.data:
-        document = amending.extended(document, ("rules_hosts",), hosts)
+        document = toml_edits.extended(document, ("rules_hosts",), hosts)
     memory = document.data.get("memory")
     if memory is None or memory.get("enabled") is False:
-        document = amending.put(document, ("memory", "hosts"), list(hosts))
-        return amending.put(document, ("memory", "enabled"), ABSENT)
+        document = toml_edits.put(document, ("memory", "hosts"), list(hosts))
+        return toml_edits.put(document, ("memory", "enabled"), ABSENT)
     return (
-        amending.extended(document, ("memory", "hosts"), hosts) if "hosts" in memory else document
+        toml_edits.extended(document, ("memory", "hosts"), hosts) if "hosts" in memory else document
     )
 
 
@@ -93,12 +93,12 @@ def _without_memory(hosts: Sequence[str], document: Document) -> Document:
         if "memory" in data:
             rest = [other for other in data["memory"].get("hosts", data["hosts"]) if other != host]
             path = ("memory", "hosts") if rest else ("memory",)
-            document = amending.put(document, path, rest or ABSENT)
+            document = toml_edits.put(document, path, rest or ABSENT)
         if not _has_other_entries(data, host):
-            document = amending.without(document, ("hosts",), host)
+            document = toml_edits.without(document, ("hosts",), host)
         elif "rules_hosts" not in data and data.get("rules"):
-            document = amending.put(document, ("rules_hosts",), data["hosts"])
-        document = amending.without(document, ("rules_hosts",), host)
+            document = toml_edits.put(document, ("rules_hosts",), data["hosts"])
+        document = toml_edits.without(document, ("rules_hosts",), host)
     return document
 
 

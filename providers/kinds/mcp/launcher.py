@@ -13,7 +13,7 @@ from aletheia.providers import command_lines, references
 from aletheia.providers.declarations import EXCLUDES, Declaration, EntryKey, Secret, Server
 from aletheia.providers.desired import DesiredState, UnsupportedError
 from aletheia.providers.dialects import Mcp
-from aletheia.providers.kinds.mcp import repairs, shell
+from aletheia.providers.kinds.mcp import host_quirks, shell
 from aletheia.providers.provider import Provider
 from aletheia.providers.references import Variable
 from aletheia.providers.workspace import Workspace
@@ -103,7 +103,7 @@ def _refuse_lost_fields(server: Server) -> None:
 def _lacks_something(workspace: Workspace, mcp: Mcp, server: Server, written: Value) -> bool:
     if _variables(server) and not _passes_variables(mcp):
         return True
-    if any(repairs.unexpanded(mcp, server)):
+    if any(host_quirks.unexpanded(mcp, server)):
         return True
     if server.url:
         return mcp.url is None or (server.transport == "sse" and mcp.sse is None)

@@ -9,7 +9,7 @@ from aletheia.providers import command_lines
 from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState
 from aletheia.providers.kinds.hooks import render as handlers
-from aletheia.providers.kinds.hooks import starting
+from aletheia.providers.kinds.hooks import runtime_start
 from aletheia.providers.kinds.hooks.paths import ROOT_ONLY
 from aletheia.providers.kinds.permissions.meaning import Clause
 from aletheia.providers.provider import Provider
@@ -42,12 +42,12 @@ def render(
         desired_state.differs("permissions", name, provider.id, remark)
     for event in handlers.events(hooks, Hook(event="before_tool", command="")):
         args = ["guard", hooks.speaks or provider.id, event, clauses[0].effect, *rules]
-        start = starting.RuntimeStart(workspace, hooks, args, blocks=True)
+        start = runtime_start.RuntimeStart(workspace, hooks, args, blocks=True)
         fields = {"event": event} | handlers.shell_fields(workspace, hooks)
         lines = {"posix": start.for_posix, "powershell": start.for_powershell, "cmd": start.for_cmd}
         line = lines[command_lines.shell_of(workspace, hooks.windows_shell)]()
         if workspace.scope.is_portable:
-            if portable := starting.for_project(hooks, line, start.for_powershell()):
+            if portable := runtime_start.for_project(hooks, line, start.for_powershell()):
                 line, fields = portable[0], fields | portable[1]
             elif workspace.machine.platform == "windows":
                 how = f"uses {hooks.windows_name} on Windows, which cannot run a project's hook"

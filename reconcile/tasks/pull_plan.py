@@ -16,14 +16,14 @@ from aletheia.providers.kinds import puller
 from aletheia.providers.kinds.import_draft import LeftOut
 from aletheia.providers.kinds.pull_draft import Copy, Proposal, PullDraft
 from aletheia.reconcile.api import LOCK_TIMEOUT, apply
-from aletheia.reconcile.declaration import loading, private_sources
+from aletheia.reconcile.declaration import loader, private_sources
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.gathering.personal import EXCLUDE
 from aletheia.reconcile.request import NO_RESOURCE, Place, Request, Selection
 from aletheia.reconcile.scope import PERSONAL, Scope
-from aletheia.reconcile.tasks import copies, proposals
-from aletheia.reconcile.writing import applying, plans
+from aletheia.reconcile.tasks import proposals, pull_copies
+from aletheia.reconcile.writing import execution, plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources import masking
 from aletheia.resources.errors import AletheiaError, suggest
@@ -71,7 +71,7 @@ def pull(
     With `dry_run` nothing is written, and `apply` can carry out the plan in the result.
     """
     if not dry_run:
-        applying.resume(scope, lock_timeout=lock_timeout)
+        execution.resume(scope, lock_timeout=lock_timeout)
     names, hosts, found = set(entries), set(hosts), list(inventories.every(Request(scope)))
     _check_names(names, found)
     team, *personal = (_Pulling(i, names, hosts).result() for i in found)
@@ -113,8 +113,8 @@ class _Pulling:
         self._inventory, self._loaded = inventory, inventory.loaded
         self._names, self._hosts = names, hosts
         self._entries = self._loaded.declaration.entries()
-        loading.check_hosts(hosts, inventory.known_hosts)
-        self._observed = list(copies.observe(inventory))
+        loader.check_hosts(hosts, inventory.known_hosts)
+        self._observed = list(pull_copies.observe(inventory))
         self._by_place = {place: seen for seen in self._observed for place in seen.places}
         loaded, files = self._loaded, inventory.managed_files.items()
         recorded = {real for real, managed in files if managed.records}
@@ -276,7 +276,7 @@ class _Pulling:
     def _undone(self, request: Request, taken: list[Proposal]) -> Iterator[Place]:
         """Where the plan would take back an edit that is not pulled."""
         later = Inventory(request, plans.revised(request, self._inventory.reader))
-        steps = {place: seen.step for seen in copies.observe(later) for place in seen.places}
+        steps = {place: seen.step for seen in pull_copies.observe(later) for place in seen.places}
         told = {(self._place(left.copy), left.field) for left in self._draft.left}
         for proposal in taken:
             copy, place = proposal.copy, self._place(proposal.copy)

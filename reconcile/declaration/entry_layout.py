@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from aletheia.providers import kinds
 from aletheia.providers.declarations import EntryKey
-from aletheia.reconcile.declaration import amending
+from aletheia.reconcile.declaration import toml_edits
 from aletheia.resources.document import Document
 from aletheia.resources.formats import toml_format
 from aletheia.resources.formats.text import newline_of
@@ -21,7 +21,7 @@ def with_entries(document: Document, tables: Mapping[EntryKey, Table]) -> Docume
     for kind in kinds.NAMES:
         entries = {name: table for (other, name), table in tables.items() if other == kind}
         if kind in document.data:
-            document = amending.all_added(document, kind, entries)
+            document = toml_edits.all_added(document, kind, entries)
         elif entries:
             document = _appended(document, kind, entries, list(_kind(kind, entries)))
     return document
@@ -31,10 +31,10 @@ def with_patterns(document: Document, patterns: Mapping[str, list[str]]) -> Docu
     key = "hosts_by_source"
     if key in document.data or not patterns:
         for pattern in {*document.data.get(key, ())} - patterns.keys():
-            document = amending.dropped(document, (key, pattern))
+            document = toml_edits.dropped(document, (key, pattern))
         for pattern, hosts in patterns.items():
-            document = amending.put(document, (key, pattern), hosts)
-        return document if patterns else amending.dropped(document, (key,))
+            document = toml_edits.put(document, (key, pattern), hosts)
+        return document if patterns else toml_edits.dropped(document, (key,))
     lines = [line for pattern in patterns for line in _lines((pattern,), patterns[pattern])]
     return _appended(document, key, dict(patterns), ["", f"[{key}]", _ABOUT_SOURCES, *lines])
 

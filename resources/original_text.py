@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from aletheia.resources import merging
+from aletheia.resources import carried_edits
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit
 from aletheia.resources.errors import AletheiaError
@@ -38,7 +38,7 @@ def as_in(earlier: Document, now: Document, meanwhile: Mapping[Resource, Value])
                 return edited
         # Where both add lines at one place, only one order may keep a key in its table.
         for sides in ((rest, earlier), (earlier, rest)):
-            with suppress(AletheiaError, merging.OverlapError):
+            with suppress(AletheiaError, carried_edits.OverlapError):
                 merged = _merged(earlier_rest, *sides)
                 is_same = same(away(merged).data, rest.data) and merged.bom == now.bom
                 if is_same and has_values(merged):
@@ -83,10 +83,10 @@ def _only_in(items: list[Value], others: list[Value]) -> Iterator[int]:
 
 def _merged(base: Document, one: Document, other: Document) -> Document:
     def by_words(*sides: Sequence[str]) -> list[str]:
-        return [merging.carried_words(*map("".join, sides))]
+        return [carried_edits.carried_words(*map("".join, sides))]
 
     old, first, second = (d.text.splitlines(keepends=True) for d in (base, one, other))
-    text = "".join(merging.carried(old, first, second, by_words, str))
+    text = "".join(carried_edits.carried(old, first, second, by_words, str))
     return Document(base.syntax, text, bom=base.bom)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from aletheia.providers import hosts as built_in
 from aletheia.providers import kinds
 from aletheia.providers.workspace import path_from
-from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.declaration import loader, toml_edits
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.request import NO_RESOURCE, Amendment, Request
@@ -23,7 +23,7 @@ from aletheia.state.reader import Reader
 
 def init(scope: Scope, hosts: Sequence[str] = (), *, team_memory: bool = False) -> Amendment:
     """Without `hosts`: those that the project shows, or else those of this machine."""
-    loading.check_hosts(hosts, built_in.IDS)
+    loader.check_hosts(hosts, built_in.IDS)
     reader = Reader()
     home = Scope.user(machine=scope.machine).workspace(reader)
     chosen = hosts or detection.in_use(scope.workspace(reader)) or detection.in_use(home)
@@ -34,21 +34,21 @@ def init(scope: Scope, hosts: Sequence[str] = (), *, team_memory: bool = False) 
                 "exists", "the file exists already", "Edit it, or use `aletheia add`."
             )
         if document.absent or hosts:
-            document = amending.extended(amending.started(document), ("hosts",), chosen)
-        return amending.put(document, ("memory", "team"), value=True) if team_memory else document
+            document = toml_edits.extended(toml_edits.started(document), ("hosts",), chosen)
+        return toml_edits.put(document, ("memory", "team"), value=True) if team_memory else document
 
     return amend
 
 
 def add(kind: str, name: str, table: Table) -> Amendment:
     entry = {key: value for key, value in table.items() if value not in (None, [], {})}
-    return lambda document: amending.added(document, kind, name, entry)
+    return lambda document: toml_edits.added(document, kind, name, entry)
 
 
 def remove(kind: str, name: str, *others: str) -> Amendment:
     def amend(document: Document) -> Document:
         for each in (name, *others):
-            document = amending.removed(document, kind, each)
+            document = toml_edits.removed(document, kind, each)
         return document
 
     return amend
@@ -74,7 +74,7 @@ def remove_includes(scope: Scope, names: Sequence[str]) -> Amendment:
             source = origins[key].source if key in origins else None
             is_gone = is_last or (source and source.name.partition("/")[0] in names)
             if is_gone and only_changes(key, lookup(document.data, key)):
-                document = amending.dropped(document, key)
+                document = toml_edits.dropped(document, key)
         return document
 
     return amend
@@ -82,8 +82,8 @@ def remove_includes(scope: Scope, names: Sequence[str]) -> Amendment:
 
 def add_hosts(hosts: Sequence[str]) -> Amendment:
     def amend(document: Document) -> Document:
-        loading.check_hosts(hosts, [*built_in.IDS, *document.data.get("providers", ())])
-        return amending.extended(amending.started(document), ("hosts",), hosts)
+        loader.check_hosts(hosts, [*built_in.IDS, *document.data.get("providers", ())])
+        return toml_edits.extended(toml_edits.started(document), ("hosts",), hosts)
 
     return amend
 
@@ -100,7 +100,7 @@ def remove_hosts(hosts: Sequence[str]) -> Amendment:
                     raise AletheiaError("not-found", f"{host} is not in `hosts`", remedy)
         for path in filter(_lists_hosts, flatten(document.data)):
             for host in hosts:
-                document = amending.without(document, path, host)
+                document = toml_edits.without(document, path, host)
         return document
 
     return amend
@@ -117,7 +117,7 @@ def _lists_hosts(path: Field) -> bool:
 
 def withheld(scope: Scope, hosts: Sequence[str]) -> list[str]:
     """The entries whose own `hosts` leaves out all of these."""
-    loaded = loading.optional(scope, Reader())
+    loaded = loader.optional(scope, Reader())
     entries = loaded.declaration.entries() if loaded else {}
     return [title_of(*k) for k, e in entries.items() if e.enabled and not any(map(e.is_for, hosts))]
 
@@ -127,7 +127,7 @@ def refuse_elsewhere(scope: Scope, kind: str, names: Sequence[str]) -> None:
     from aletheia.reconcile.declaration.personal import PersonalDeclaration
 
     # With no amendment nothing is fetched, and the source of an include may be out of reach.
-    amend = None if kind == "include" else amending.started
+    amend = None if kind == "include" else toml_edits.started
     request = Request(scope, NO_RESOURCE, amend=amend, desired=())
     own, *personal = (inventory.loaded for inventory in inventories.every(request))
     if own is None:  # the removal itself says what is wrong with it

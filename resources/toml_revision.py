@@ -3,7 +3,7 @@
 import contextlib
 import re
 
-from aletheia.resources import member, merging
+from aletheia.resources import carried_edits, member
 from aletheia.resources.document import Document
 from aletheia.resources.edits import Edit, Patch
 from aletheia.resources.errors import AletheiaError
@@ -37,7 +37,7 @@ def _revised_list(
     changed: dict[KeyPath, Value] = {}
     dropped: list[Edit] = []
     added: list[tuple[int, Value]] = []
-    for hunk in merging.hunks(old, new):
+    for hunk in carried_edits.hunks(old, new):
         for position, item in zip(range(hunk.start, hunk.end), hunk.items, strict=False):
             changed[*path, position] = item
         dropped += (Edit("drop", (*path, n)) for n in range(hunk.start + len(hunk.items), hunk.end))

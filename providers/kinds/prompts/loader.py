@@ -8,7 +8,7 @@ from attrs import asdict, evolve, frozen
 from aletheia.providers.declarations import Agent, Prompt
 from aletheia.providers.kinds.source import Source
 from aletheia.resources.errors import AletheiaError
-from aletheia.resources.formats import prompt_file, shield
+from aletheia.resources.formats import formatter_guards, prompt_file
 from aletheia.resources.formats.prompt_file import PromptFile
 
 CONTROL = re.compile("[\0\1]")
@@ -65,7 +65,7 @@ def _read(entry: Prompt, source: Source) -> PromptFile:
 def parse(text: str, file_name: str) -> PromptFile:
     if CONTROL.search(text):
         raise AletheiaError("encoding", "it is not a text file", "Save it as UTF-8 text.")
-    bare = shield.removed_from_file(text.encode()).decode()
+    bare = formatter_guards.removed_from_file(text.encode()).decode()
     content = prompt_file.parse(bare, is_toml=file_name.endswith(".toml"))
     if CONTROL.search(content.text):
         raise AletheiaError("invalid", "its prompt has a control character", "Remove it.")

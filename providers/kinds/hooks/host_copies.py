@@ -7,7 +7,7 @@ from aletheia.providers.declarations import Hook
 from aletheia.providers.desired import Desired, DesiredState, UnsupportedError
 from aletheia.providers.dialects import Hooks
 from aletheia.providers.kinds.hooks import render
-from aletheia.providers.kinds.hooks.muting import muted
+from aletheia.providers.kinds.hooks.guest_mutes import muted
 from aletheia.providers.kinds.hooks.translation import Translation
 from aletheia.providers.provider import Provider
 

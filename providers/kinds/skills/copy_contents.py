@@ -8,7 +8,7 @@ from aletheia.providers.desired import DesiredState
 from aletheia.providers.dialects import USER_ONLY, Flaw, SkillReader
 from aletheia.providers.kinds import shell_lines
 from aletheia.providers.kinds.skills import limits
-from aletheia.providers.kinds.skills.loading import LoadedSkill
+from aletheia.providers.kinds.skills.loader import LoadedSkill
 from aletheia.providers.kinds.skills.repairs import CAUSES, NAMES, SkillFile
 from aletheia.resources.values import Table
 from aletheia.resources.whole_file import WholeFile

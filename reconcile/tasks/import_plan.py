@@ -14,7 +14,7 @@ from aletheia.providers.desired import EntryError
 from aletheia.providers.kinds import importer
 from aletheia.providers.kinds.import_draft import ImportDraft, LeftOut
 from aletheia.providers.kinds.kind import Found
-from aletheia.reconcile.declaration import amending, loading
+from aletheia.reconcile.declaration import loader, toml_edits
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import strict, verification
 from aletheia.reconcile.reporting.findings import Finding
@@ -48,9 +48,9 @@ class Import:
 
 def plan(scope: Scope, hosts: tuple[str, ...] = (), *, everywhere: bool = False) -> Import:
     """`hosts` limits the search to those. With `everywhere`, it names more hosts instead."""
-    inventory = Inventory(Request(scope, amend=amending.started))
+    inventory = Inventory(Request(scope, amend=toml_edits.started))
     assert inventory.loaded is not None
-    loading.check_hosts(hosts, inventory.known_hosts)
+    loader.check_hosts(hosts, inventory.known_hosts)
     declaration, is_limited = inventory.loaded.declaration, bool(hosts) and not everywhere
     in_use = () if is_limited else import_search.hosts_in_use(inventory, declaration.hosts)
     applied = import_hosts.of_lost_declaration(inventory)

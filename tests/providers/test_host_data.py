@@ -11,7 +11,8 @@ from tests.providers.test_expected import EXPECTED, SKILL
 
 FOUR = ("claude-code", "codex", "cursor", "gemini-cli")
 LOADED = """
-import atexit, runpy, sys
+import atexit, os, runpy, sys
+os._exit = sys.exit
 atexit.register(lambda: print(*(m for m in sys.modules if ".hosts." in m), file=sys.stderr))
 runpy.run_module("aletheia.cli", run_name="__main__")
 """

@@ -10,10 +10,10 @@ from aletheia.providers import kinds
 from aletheia.providers.declarations import Entry, EntryKey
 from aletheia.providers.differences import Difference
 from aletheia.providers.kinds.kind import Kind
-from aletheia.providers.kinds.mcp import launching
+from aletheia.providers.kinds.mcp import launcher
 from aletheia.providers.origins import Origin
 from aletheia.providers.provider import Provider
-from aletheia.reconcile.declaration.loading import LoadedDeclaration
+from aletheia.reconcile.declaration.loader import LoadedDeclaration
 from aletheia.reconcile.gathering import inventories
 from aletheia.reconcile.gathering.inventory import Inventory
 from aletheia.reconcile.reporting import verification
@@ -131,7 +131,7 @@ def of(inventory: Inventory, report: verification.Verification | None = None) ->
     for key, why in off.items():
         place = inventory.loaded.origin(key)
         entries.append(Explanation(*key, False, *place, "", {}, off=why))  # noqa: FBT003
-    for name, users in launching.users(declaration).items():
+    for name, users in launcher.users(declaration).items():
         servers = [entry for entry in entries if (entry.kind, entry.name) in users]
         file, line = inventory.loaded.origin(("secrets", name))
         hosts = _of_secret(servers)
