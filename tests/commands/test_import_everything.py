@@ -250,3 +250,21 @@ def test_a_host_that_there_is_not(two_hosts):
     assert "codex is not in `hosts`" in two_hosts.refused("remove", "host", "codex")
     two_hosts.replace("aletheia.toml", '= ["claude-code"]', '= ["claude"]')
     assert "aletheia.toml:7" in two_hosts.refused("plan")
+
+
+def test_an_agent_whose_name_one_host_spells_with_underscores_is_one_agent(box):
+    box.write(".claude/agents/code-review.md", prompt("code-review"))
+    own = 'name = "code_review"\ndescription = "Reviews"\ndeveloper_instructions = "Be strict."\n'
+    box.write(".codex/agents/code-review.toml", own)
+    box.run("import", "--everywhere", "--host", "qwen-code", "--write")
+    box.apply()
+    assert box.data("aletheia.toml")["agents"] == {
+        "code-review": {
+            "file": ".claude/agents/code-review.md",
+            "override": {"codex": {"file": ".codex/agents/code-review.toml"}},
+        }
+    }
+    assert "Do it well." in box.read(".qwen/agents/code-review.md")
+    assert box.read(".codex/agents/code-review.toml") == own
+    assert not box.run("import", "--json").json["changed"]
+    box.run("verify", "--strict")

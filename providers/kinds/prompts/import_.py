@@ -60,8 +60,22 @@ class PromptImporter(Importer[P]):
                 draft.tie_if_off(found)
                 for key in self.own_limits(said):
                     draft.tie(found, f"other hosts have nothing like its `{key}`")
+        for name in [name for name in by_name if not draft.is_tied((self.kind.name, name))]:
+            _join_respelled(by_name, name)
         for name, group in by_name.items():
             _declare(self.kind, draft, name, group)
+
+
+def _join_respelled(by_name: dict[str, list[tuple[Found, Meaning]]], name: str) -> None:
+    """One host's `code_review` in `code-review.toml` is its version of another's `code-review`.
+
+    As two entries, the copy of one would need the place of the other's source.
+    """
+    usual, own = name.replace("_", "-"), [found for found, _ in by_name[name]]
+    if usual == name or usual not in by_name or any(found.file.stem != usual for found in own):
+        return
+    if {found.host for found in own}.isdisjoint(found.host for found, _ in by_name[usual]):
+        by_name[usual] += by_name.pop(name)
 
 
 def _check(kind: AnyPromptKind, draft: ImportDraft, found: Found, said: Meaning) -> None:
