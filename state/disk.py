@@ -34,7 +34,7 @@ def make_hideout(folder: Path) -> None:
 
 
 def stage(path: Path, raw: bytes, mode: int, like: Snapshot | None = None) -> None:
-    """Write a new file to its end. It takes the mode, owner and attributes of `like`, if given."""
+    """Write a file for `flush` to finish, with the mode, owner and attributes of `like`."""
     status = like.status if like else None
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     # Private until it has its final mode, and only then filled: it may hold secrets.
@@ -54,7 +54,22 @@ def stage(path: Path, raw: bytes, mode: int, like: Snapshot | None = None) -> No
         file.write(raw)
         file.flush()
         os.utime(path)
-        os.fsync(file.fileno())
+        if sys.platform == "win32":  # it flushes only a file that is open for writing
+            os.fsync(file.fileno())
+
+
+def flush(staged: Path) -> None:
+    """Wait until a staged file is on the disk."""
+    if sys.platform != "win32":
+        _sync(staged)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def overlapped(work: Callable[[Path], None], paths: Sequence[Path]) -> Generator[None, None, None]:
@@ -89,6 +104,7 @@ def write(path: Path, raw: bytes, mode: int, run: str, like: Snapshot | None = N
     staged = temporary(path, run)
     try:
         stage(staged, raw, mode, like)
+        flush(staged)
         replace(staged, path)
     finally:
         remove(staged)
@@ -142,11 +158,7 @@ def _remove_bytecode(folder: Path) -> None:
 def sync_folder(folder: Path) -> None:
     """Make the renames in a folder last through a power cut, where the system allows that."""
     with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        _sync(folder)
 
 
 def mode_of(snapshot: Snapshot, default: int) -> int:

@@ -167,12 +167,12 @@ class Transaction:
             before = originals[backup]
             disk.write(backup, before.raw or b"", disk.mode_of(before, 0) & 0o600, self._run)
 
-        def stage(path: Path) -> None:
-            write = by_path[path]
-            disk.stage(self._staged[path], write.after or b"", write.mode_after, write.before)
-
         self._each(back_up, originals)
-        self._each(stage, self._staged)
+        # Threads that wrote too would wait for each other. Only the flushes gain by overlapping.
+        for path, staged in self._staged.items():
+            self._busy_with, write = path, by_path[path]
+            disk.stage(staged, write.after or b"", write.mode_after, write.before)
+        self._each(lambda path: disk.flush(self._staged[path]), self._staged)
 
     def _each(self, work: Callable[[Path], None], paths: Collection[Path]) -> None:
         in_order = list(paths)
