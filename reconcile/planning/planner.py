@@ -17,7 +17,7 @@ from aletheia.resources.document import Document
 from aletheia.resources.entry import KeyedValue
 from aletheia.resources.hook import Handler
 from aletheia.resources.resource import Resource
-from aletheia.resources.values import ABSENT, Field, Fields, flatten, pick
+from aletheia.resources.values import ABSENT, Field, Fields, flatten, identical, pick
 from aletheia.resources.whole_file import WholeFile
 from aletheia.state.records import OWN, Record
 
@@ -174,10 +174,14 @@ class Planner:
 
     def _compare(self, step: Step, desired: Desired) -> Step:
         recorded, observed = step.recorded, step.observed
-        stale = _stale(step, desired)
-        buried = sorted(type_changes.buried(observed, desired.value))
-        differing = desired.resource.diff(observed, desired.value, stale)
-        changed = tuple(dict.fromkeys([*buried, *differing]))
+        stale: tuple[Field, ...] = ()
+        changed: tuple[Field, ...] = ()
+        buried: list[Field] = []
+        if not identical(observed, desired.value):  # most resources are, and need no closer look
+            stale = _stale(step, desired)
+            buried = sorted(type_changes.buried(observed, desired.value))
+            differing = desired.resource.diff(observed, desired.value, stale)
+            changed = tuple(dict.fromkeys([*buried, *differing]))
         adopted = recorded.adopted if recorded else not self._is_our_container(desired)
         if not recorded and (shared := self.worktrees.record(step.found)):
             step, adopted = evolve(step, is_shared=True), shared.adopted
