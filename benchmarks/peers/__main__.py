@@ -22,7 +22,8 @@ def main():
     with measure.installed() as install:
         for tool in trial.APPLY:
             box = trial.lay(install, tool, getattr(sources, tool))
-            trial.apply(box, tool)
+            for _ in range(2):  # ruler keeps the user's prose only through its first run
+                trial.apply(box, tool)
             print(f"{tool} kept the user's: {json.dumps(kept(box))}", flush=True)
         whole_setup.compare(install)
 
