@@ -19,6 +19,7 @@ from aletheia.state.reader import read
 from aletheia.state.repository import repository_of
 
 FILE: Final = "project-keys.json"
+_RUN = "new"
 FORMAT: Final = 1
 
 
@@ -74,8 +75,12 @@ def note(data_folder: Path, root: Path) -> None:
     if now not in projects:
         rows = [asdict(project) for project in projects if project.key != now.key]
         raw = json.dumps({"format": FORMAT, "projects": [*rows, asdict(now)]}).encode()
-        disk.remove(disk.temporary(data_folder / FILE, "new"))
-        disk.write(data_folder / FILE, raw, 0o600, "new")
+        disk.write(data_folder / FILE, raw, 0o600, _RUN)
+
+
+def staged(data_folder: Path) -> Path:
+    """What a run leaves if it is killed in `note`, before it has a journal that could list it."""
+    return disk.temporary(data_folder / FILE, _RUN)
 
 
 def is_applied_in_repository(root: Path) -> bool:

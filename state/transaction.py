@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import evolve
 
 from aletheia.resources.errors import AletheiaError
-from aletheia.state import disk, inputs, locks, log
+from aletheia.state import disk, inputs, keys, locks, log
 from aletheia.state.backups import Backups
 from aletheia.state.journal import Journal, Swap, fingerprint, load
 from aletheia.state.reader import Reader, read
@@ -243,7 +243,7 @@ def finish(journal_file: Path, idle_folders: Sequence[Path]) -> None:
 
 def left_traces(journal_file: Path, data_folder: Path) -> bool:
     """Did a run die, even before it had its journal?"""
-    begun = journal_file, disk.temporary(journal_file, _UNLISTED)
+    begun = journal_file, disk.temporary(journal_file, _UNLISTED), keys.staged(data_folder)
     return any(map(inputs.current().lexists, begun)) or bool(locks.abandoned(data_folder))
 
 

@@ -10,7 +10,7 @@ from aletheia.reconcile.scope import Scope
 from aletheia.reconcile.writing import plans
 from aletheia.reconcile.writing.plan import Plan
 from aletheia.resources.errors import AletheiaError
-from aletheia.state import inputs, journal, keys, locks, log, projects, transaction
+from aletheia.state import disk, inputs, journal, keys, locks, log, projects, transaction
 from aletheia.state.reader import Reader
 
 #: How often to redo the edits when a host that takes no lock has written in between.
@@ -84,6 +84,7 @@ def _running(
 
 def _recover(scope: Scope, lock_timeout: float) -> bool:
     """Deal with what killed runs have left. True if one of them is finished by that."""
+    disk.remove(keys.staged(scope.machine.data_folder))
     files = [part.journal_file for part in scope.group]
     for file in files:
         transaction.complete(file, scope.machine.data_folder, lock_timeout)
