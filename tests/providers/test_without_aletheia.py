@@ -281,7 +281,7 @@ def test_the_rules_are_found_again_in_each_shells_line(box, host, platform):
     assert [clause.text for clause in rules_in(line)] == ["a b/**", "c;d"]
 
 
-@pytest.mark.parametrize("path", sorted(Path(runtime.__file__).parents[2].glob("runtime/*.py")))
+@pytest.mark.parametrize("path", sorted(Path(runtime.__file__).parents[3].glob("runtime/*.py")))
 def test_only_prose_is_left_out_of_a_module(path):
     def code(text):
         tree = ast.parse(text)
